@@ -1,0 +1,1 @@
+//! Turns a checked spec into a plan, and interprets the plan or emits it as Rust.

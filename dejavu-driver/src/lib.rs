@@ -1,0 +1,1 @@
+//! Runs a monitor over a trace: readers, options and output.

@@ -1,0 +1,6 @@
+//! Reads QTL text into a checked syntax tree.
+
+pub mod ast;
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, Label, Severity};
