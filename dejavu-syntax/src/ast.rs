@@ -1,5 +1,7 @@
 //! The syntax tree of a spec, as its author wrote it.
 
+use std::collections::HashMap;
+
 /// A range of bytes in [`Spec::source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -22,6 +24,16 @@ pub struct Spec {
     pub events: Vec<Head>,
     pub macros: Vec<Definition>,
     pub properties: Vec<Property>,
+    /// Whether [`Spec::events`] come from declarations.
+    pub declares_events: bool,
+    pub(crate) globals: HashMap<String, Global>,
+}
+
+/// An index into [`Spec::events`] or [`Spec::macros`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Global {
+    Event(usize),
+    Macro(usize),
 }
 
 /// A name with parameters: `open(file, mode)`.
@@ -156,16 +168,65 @@ pub enum Callee<'a> {
     Rule(usize),
 }
 
-impl Spec {
-    /// Resolves a call reached from `property`, whose rules are also visible inside macros.
-    pub fn callee<'a>(&'a self, property: &Property, name: &str) -> Option<Callee<'a>> {
-        let defines = |definition: &Definition| definition.head.name.text == name;
-        let rule = property.rules.iter().position(defines).map(Callee::Rule);
-        rule.or_else(|| self.macros.iter().find(|m| defines(m)).map(Callee::Macro))
-            .or_else(|| self.events.iter().position(|e| e.name.text == name).map(Callee::Event))
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
+
+impl Term {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Variable(name) => name.span,
+            Self::Constant { span, .. } => *span,
+        }
+    }
+}
+
+impl Comparison {
+    /// Whether this compares numbers and not text.
+    pub fn is_ordering(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+}
+
+impl Formula {
+    /// The direct subformulas, from left to right.
+    pub fn operands(&self) -> Vec<&Formula> {
+        use FormulaKind::*;
+        match &self.kind {
+            Constant(_) | Call { .. } | Compare { .. } => Vec::new(),
+            And(operands) | Or(operands) => operands.iter().collect(),
+            Not(body)
+            | Previous(body)
+            | Once(_, body)
+            | Historically(_, body)
+            | Quantified { body, .. } => vec![body],
+            Implies(left, right)
+            | Iff(left, right)
+            | Since { left, right, .. }
+            | StrictlySince { left, right, .. }
+            | Interval { start: left, end: right } => vec![left, right],
+        }
     }
 
-    pub fn text(&self, span: Span) -> &str {
-        &self.source[span.start..span.end]
+    /// The arguments of a call, or the two sides of a comparison.
+    pub fn terms(&self) -> Vec<&Term> {
+        match &self.kind {
+            FormulaKind::Call { arguments, .. } => arguments.iter().collect(),
+            FormulaKind::Compare { left, right, .. } => vec![left, right],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The time bound on this formula's own operator.
+    pub fn bound(&self) -> Option<Bound> {
+        use FormulaKind::*;
+        match self.kind {
+            Once(bound, _) | Historically(bound, _) | Since { bound, .. } => bound,
+            StrictlySince { within, .. } => Some(Bound::AtMost(within)),
+            _ => None,
+        }
     }
 }

@@ -1,0 +1,162 @@
+//! Prints formulas on one line, with the fewest parentheses that parse back to the same tree.
+
+use crate::ast::{Bound, Comparison, Domain, Formula, FormulaKind, Head, Name, Quantifier, Term};
+use crate::parse::is_number;
+use crate::render::steers_display;
+use std::fmt::{self, Display, Formatter, Write};
+
+/// How tightly an operator binds, from the loosest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Implies,
+    Iff,
+    Or,
+    And,
+    Since,
+    Unary,
+}
+
+impl Formula {
+    /// The text of this formula without its operands: `&`, `P[<=5]`, `Forall x`, or a whole atom.
+    pub fn operator(&self) -> String {
+        use FormulaKind::*;
+        let symbol = match &self.kind {
+            Constant(value) => return value.to_string(),
+            Call { name, arguments } => return application(name, arguments),
+            Compare { left, operator, right } => return format!("{left} {operator} {right}"),
+            Quantified { quantifier, domain, variable, .. } => {
+                return format!("{} {variable}", keyword(*quantifier, *domain));
+            }
+            Not(_) => "!",
+            And(_) => "&",
+            Or(_) => "|",
+            Implies(..) => "->",
+            Iff(..) => "<->",
+            Previous(_) => "@",
+            Once(..) => "P",
+            Historically(..) => "H",
+            Since { .. } => "S",
+            StrictlySince { .. } => "Z",
+            Interval { .. } => "[ , )",
+        };
+        self.bound().map_or_else(|| symbol.into(), |bound| format!("{symbol}{bound}"))
+    }
+
+    /// This formula's level, and the levels that its first and its later operands need.
+    fn levels(&self) -> (Level, Level, Level) {
+        use FormulaKind::*;
+        match self.kind {
+            Implies(..) => (Level::Implies, Level::Or, Level::Or),
+            Iff(..) => (Level::Iff, Level::Iff, Level::Or),
+            Or(_) => (Level::Or, Level::And, Level::And),
+            And(_) => (Level::And, Level::Since, Level::Since),
+            Since { .. } | StrictlySince { .. } => (Level::Since, Level::Unary, Level::Unary),
+            Quantified { .. } => (Level::Unary, Level::Implies, Level::Implies),
+            _ => (Level::Unary, Level::Unary, Level::Unary),
+        }
+    }
+
+    /// `last` says that nothing follows which a quantifier would take into its body.
+    fn write(&self, f: &mut Formatter<'_>, needed: Level, last: bool) -> fmt::Result {
+        let (level, first_level, later_level) = self.levels();
+        if level < needed || (!last && matches!(self.kind, FormulaKind::Quantified { .. })) {
+            return write!(f, "({self})");
+        }
+        match (&self.kind, &self.operands()[..]) {
+            (FormulaKind::Interval { start, end }, _) => write!(f, "[{start}, {end})"),
+            (_, []) => f.write_str(&self.operator()),
+            (kind, [body]) => {
+                f.write_str(&self.operator())?;
+                f.write_str(match kind {
+                    FormulaKind::Not(_) => "",
+                    FormulaKind::Quantified { .. } => " . ",
+                    _ => " ",
+                })?;
+                body.write(f, first_level, last)
+            }
+            (_, [first, later @ ..]) => {
+                first.write(f, first_level, false)?;
+                later.iter().enumerate().try_for_each(|(at, operand)| {
+                    write!(f, " {} ", self.operator())?;
+                    operand.write(f, later_level, last && at + 1 == later.len())
+                })
+            }
+        }
+    }
+}
+
+fn keyword(quantifier: Quantifier, domain: Domain) -> &'static str {
+    match (quantifier, domain) {
+        (Quantifier::Exists, Domain::All) => "Exists",
+        (Quantifier::Forall, Domain::All) => "Forall",
+        (Quantifier::Exists, Domain::Seen) => "exists",
+        (Quantifier::Forall, Domain::Seen) => "forall",
+    }
+}
+
+fn application(name: &Name, arguments: &[impl Display]) -> String {
+    let arguments: Vec<_> = arguments.iter().map(ToString::to_string).collect();
+    if arguments.is_empty() {
+        name.to_string()
+    } else {
+        format!("{name}({})", arguments.join(", "))
+    }
+}
+
+impl Display for Formula {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write(f, Level::Implies, true)
+    }
+}
+
+impl Display for Head {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&application(&self.name, &self.parameters))
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Display for Term {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => name.fmt(f),
+            Self::Constant { text, .. } if is_number(text) => f.write_str(text),
+            Self::Constant { text, .. } => {
+                serde_json::Value::from(text.as_str()).to_string().chars().try_for_each(|c| {
+                    if steers_display(c) {
+                        write!(f, "\\u{:04x}", c as u32)
+                    } else {
+                        f.write_char(c)
+                    }
+                })
+            }
+        }
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Equal => "=",
+            Self::NotEqual => "!=",
+            Self::GreaterOrEqual => ">=",
+            Self::Greater => ">",
+        })
+    }
+}
+
+impl Display for Bound {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AtMost(length) => write!(f, "[<={length}]"),
+            Self::MoreThan(length) => write!(f, "[>{length}]"),
+        }
+    }
+}
