@@ -1,0 +1,174 @@
+//! Makes a failing case small enough to read.
+
+use crate::draft::{self, Draft, call, quantify};
+use crate::trace::Case;
+use dejavu_syntax::ast::{
+    Bound, Comparison, Definition, Domain, Formula, FormulaKind, Head, Quantifier, Spec, Term,
+};
+
+/// Drops events, properties and subformulas for as long as the spec is well formed and the case
+/// still `fails`.
+pub fn shrink(mut case: Case, fails: impl Fn(&Case) -> bool) -> Case {
+    loop {
+        shorten_trace(&mut case, &fails);
+        let Some(spec) = dejavu_syntax::parse(&case.spec).spec else { return case };
+        let mut texts: Vec<_> = simpler_specs(&spec).iter().map(Draft::to_string).collect();
+        texts.retain(|text| text.len() < case.spec.len());
+        texts.sort_by_key(String::len);
+        texts.dedup();
+        let smaller = (texts.into_iter())
+            .filter(|text| dejavu_syntax::parse(text).spec.is_some())
+            .map(|spec| Case { spec, trace: case.trace.clone() })
+            .find(&fails);
+        match smaller {
+            Some(smaller) => case = smaller,
+            None => return case,
+        }
+    }
+}
+
+fn shorten_trace(case: &mut Case, fails: impl Fn(&Case) -> bool) {
+    let mut size = case.trace.len();
+    while size > 0 {
+        let mut end = case.trace.len();
+        while end >= size {
+            let mut shorter = case.clone();
+            shorter.trace.drain(end - size..end);
+            if fails(&shorter) {
+                *case = shorter;
+            }
+            end -= size;
+        }
+        size /= 2;
+    }
+}
+
+fn simpler_specs(spec: &Spec) -> Vec<Draft> {
+    let whole = Printer(None).spec(spec);
+    let mut drafts = vec![whole.clone()];
+    for index in (0..spec.properties.len()).filter(|_| spec.properties.len() > 1) {
+        let mut fewer = whole.clone();
+        fewer.properties.remove(index);
+        drafts.push(fewer);
+    }
+    let definitions = spec.macros.iter().chain(spec.properties.iter().flat_map(|p| &p.rules));
+    let formulas = spec.properties.iter().map(|property| &property.formula);
+    let mut pending: Vec<_> = definitions.map(|d| &d.body).chain(formulas).collect();
+    while let Some(formula) = pending.pop() {
+        let operands = operands(formula);
+        let texts = operands.iter().map(|operand| Printer(None).formula(operand));
+        for text in texts.chain(["true".to_owned(), "false".to_owned()]) {
+            drafts.push(Printer(Some((formula, &text))).spec(spec));
+        }
+        pending.extend(operands);
+    }
+    drafts
+}
+
+fn operands(formula: &Formula) -> Vec<&Formula> {
+    use FormulaKind::*;
+    match &formula.kind {
+        Constant(_) | Call { .. } | Compare { .. } => vec![],
+        Not(p) | Previous(p) | Once(_, p) | Historically(_, p) | Quantified { body: p, .. } => {
+            vec![p]
+        }
+        And(operands) | Or(operands) => operands.iter().collect(),
+        Implies(p, q)
+        | Iff(p, q)
+        | Since { left: p, right: q, .. }
+        | StrictlySince { left: p, right: q, .. }
+        | Interval { start: p, end: q } => vec![p, q],
+    }
+}
+
+/// Prints a spec, perhaps with other text in the place of one subformula.
+struct Printer<'a>(Option<(&'a Formula, &'a str)>);
+
+impl Printer<'_> {
+    fn spec(&self, spec: &Spec) -> Draft {
+        let definitions = |all: &[Definition]| all.iter().map(|d| self.definition(d)).collect();
+        let properties = spec.properties.iter().map(|property| draft::Property {
+            name: property.name.text.clone(),
+            formula: self.formula(&property.formula),
+            rules: definitions(&property.rules),
+        });
+        let (macros, properties) = (definitions(&spec.macros), properties.collect());
+        Draft { events: Vec::new(), macros, properties }
+    }
+
+    fn definition(&self, definition: &Definition) -> draft::Definition {
+        let Head { name, parameters } = &definition.head;
+        draft::Definition {
+            name: name.text.clone(),
+            parameters: parameters.iter().map(|name| name.text.clone()).collect(),
+            body: self.formula(&definition.body),
+        }
+    }
+
+    fn formula(&self, formula: &Formula) -> String {
+        if let Some((_, text)) = self.0.filter(|(target, _)| std::ptr::eq(*target, formula)) {
+            return text.to_owned();
+        }
+        let parts: Vec<_> = operands(formula).into_iter().map(|p| self.formula(p)).collect();
+        let infix = |operator: &str| format!("({})", parts.join(&format!(" {operator} ")));
+        match &formula.kind {
+            FormulaKind::Constant(truth) => truth.to_string(),
+            FormulaKind::Call { name, arguments } => {
+                call(&name.text, &arguments.iter().map(term).collect::<Vec<_>>())
+            }
+            FormulaKind::Compare { left, operator, right } => {
+                format!("{} {} {}", term(left), symbol(*operator), term(right))
+            }
+            FormulaKind::Not(_) => format!("!{}", parts[0]),
+            FormulaKind::And(_) => infix("&"),
+            FormulaKind::Or(_) => infix("|"),
+            FormulaKind::Implies(..) => infix("->"),
+            FormulaKind::Iff(..) => infix("<->"),
+            FormulaKind::Previous(_) => format!("@ {}", parts[0]),
+            FormulaKind::Once(bound, _) => format!("P{} {}", suffix(*bound), parts[0]),
+            FormulaKind::Historically(bound, _) => format!("H{} {}", suffix(*bound), parts[0]),
+            FormulaKind::Since { bound, .. } => infix(&format!("S{}", suffix(*bound))),
+            FormulaKind::StrictlySince { within, .. } => infix(&format!("Z[<={within}]")),
+            FormulaKind::Interval { .. } => format!("[{})", parts.join(", ")),
+            FormulaKind::Quantified { quantifier, domain, variable, .. } => {
+                quantify(keyword(*quantifier, *domain), &variable.text, parts.concat())
+            }
+        }
+    }
+}
+
+fn term(term: &Term) -> String {
+    match term {
+        Term::Variable(name) => name.text.clone(),
+        Term::Constant { text, .. } if crate::values::parse_number(text).is_some() => text.clone(),
+        Term::Constant { text, .. } => format!("{text:?}"),
+    }
+}
+
+fn suffix(bound: Option<Bound>) -> String {
+    match bound {
+        None => String::new(),
+        Some(Bound::AtMost(limit)) => format!("[<={limit}]"),
+        Some(Bound::MoreThan(limit)) => format!("[>{limit}]"),
+    }
+}
+
+fn symbol(operator: Comparison) -> &'static str {
+    match operator {
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::Equal => "=",
+        Comparison::NotEqual => "!=",
+        Comparison::GreaterOrEqual => ">=",
+        Comparison::Greater => ">",
+    }
+}
+
+fn keyword(quantifier: Quantifier, domain: Domain) -> &'static str {
+    match (quantifier, domain) {
+        (Quantifier::Exists, Domain::All) => "Exists",
+        (Quantifier::Exists, Domain::Seen) => "exists",
+        (Quantifier::Forall, Domain::All) => "Forall",
+        (Quantifier::Forall, Domain::Seen) => "forall",
+    }
+}
