@@ -32,9 +32,12 @@ pub fn rows() -> Vec<Row> {
     if shared.exists() {
         rows.extend(read(&shared));
         // These have no traces, and only have to compile.
-        for file in fs::read_dir(shared.join("tp-dejavu/specs")).into_iter().flatten().flatten() {
-            let answer = Answer::Violations(Vec::new());
-            rows.push(Row { spec: file.path(), trace: None, flags: Vec::new(), answer });
+        let files = fs::read_dir(shared.join("tp-dejavu/specs")).into_iter().flatten().flatten();
+        for spec in files.map(|file| file.path()) {
+            if spec.extension().is_some_and(|extension| extension == "qtl") {
+                let answer = Answer::Violations(Vec::new());
+                rows.push(Row { spec, trace: None, flags: Vec::new(), answer });
+            }
         }
     }
     rows

@@ -141,7 +141,7 @@ impl<'a> Oracle<'a> {
         } else if ordered_values.any(|value| table.number(value).is_none()) {
             faults.push(Fault::NotANumber);
         }
-        if self.needs_times() && self.steps.last().is_some_and(|last| time < last.time) {
+        if self.all.is_timed() && self.steps.last().is_some_and(|last| time < last.time) {
             faults.push(Fault::TimeWentBack);
         }
         if faults.is_empty() {
