@@ -1,1 +1,64 @@
 //! Runs a monitor over a trace: readers, options and output.
+//!
+//! [`main`] is the whole of a generated binary, and [`run`] the whole of `dejavu check`. [`Check`]
+//! is the same with a first phase, an observer or other outputs. [`trace`] only reads.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod error;
+mod escape;
+mod judge;
+mod options;
+mod output;
+mod progress;
+mod session;
+mod summary;
+pub mod trace;
+
+pub use check::{Check, Outcome, Status};
+pub use error::Error;
+pub use escape::printable;
+pub use judge::{Observer, Step};
+pub use options::{Format, InputFormat, Mode, OnBadEvent, Options, TraceOptions};
+pub use summary::{EventCount, Summary};
+
+use clap::Parser;
+use dejavu_runtime::Monitor;
+use dejavu_runtime::phase::Phase;
+use std::process::ExitCode;
+
+/// Checks a trace as a command does: writes to standard output and standard error, and ends in
+/// good order on Ctrl-C and SIGTERM.
+pub fn run(monitor: &mut impl Monitor, options: &Options) -> Status {
+    Check::new(options).handle_signals().run(monitor).report()
+}
+
+/// Parses the command line and checks the trace that it names.
+pub fn main(mut monitor: impl Monitor) -> ExitCode {
+    with_arguments(|options| run(&mut monitor, options))
+}
+
+/// Like [`main`], with each event going through `phase` first.
+pub fn main_with(mut phase: impl Phase, mut monitor: impl Monitor) -> ExitCode {
+    with_arguments(|options| {
+        Check::new(options).phase(&mut phase).handle_signals().run(&mut monitor).report()
+    })
+}
+
+/// Checks a trace against the QTL spec that this monitor was generated from
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    options: Options,
+}
+
+fn with_arguments(run: impl FnOnce(&Options) -> Status) -> ExitCode {
+    match Arguments::try_parse() {
+        Ok(arguments) => run(&arguments.options).into(),
+        Err(message) => {
+            _ = message.print();
+            if message.use_stderr() { Status::Error.into() } else { ExitCode::SUCCESS }
+        }
+    }
+}

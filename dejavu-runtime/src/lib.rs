@@ -2,6 +2,7 @@
 
 mod monitor;
 mod number;
+pub mod phase;
 mod time;
 mod value;
 

@@ -1,0 +1,170 @@
+//! The command line that `dejavu check` and generated binaries share.
+
+use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+/// What to read and what to write.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Options {
+    #[command(flatten)]
+    pub trace: TraceOptions,
+
+    /// How to write violations
+    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
+    pub format: Format,
+
+    /// Write the event number of each violation to this file
+    #[arg(long, value_name = "PATH", help_heading = "Output")]
+    pub result_file: Option<PathBuf>,
+
+    /// Print only the summary
+    #[arg(long, short, help_heading = "Output")]
+    pub quiet: bool,
+
+    /// Also show what the monitor stores
+    #[arg(long, value_enum, help_heading = "Output")]
+    pub mode: Option<Mode>,
+
+    /// Stop after the first event that violates a property
+    #[arg(long, help_heading = "Running")]
+    pub fail_fast: bool,
+}
+
+impl Options {
+    /// The defaults, for these files.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { trace: TraceOptions::new(paths), ..Self::default() }
+    }
+}
+
+/// Where a trace is and how to read it.
+#[derive(Args, Clone, Debug, Default)]
+pub struct TraceOptions {
+    /// The files of the trace, in order, or - for standard input
+    #[arg(value_name = "TRACE", required = true)]
+    pub paths: Vec<PathBuf>,
+
+    /// The trace's format [default: jsonl for .jsonl, .ndjson and .json, otherwise csv]
+    #[arg(long, value_enum, value_name = "FORMAT", help_heading = "Reading")]
+    pub input: Option<InputFormat>,
+
+    /// Each event ends with its time, as in a file whose name contains ".timed."
+    #[arg(long, help_heading = "Reading")]
+    pub timed: bool,
+
+    /// The character between fields, or "tab" [default: comma, semicolon or tab]
+    #[arg(long, value_name = "CHAR", value_parser = separator, help_heading = "Reading")]
+    pub separator: Option<u8>,
+
+    /// Ignore the first N lines of each file
+    #[arg(long, value_name = "N", default_value_t, help_heading = "Reading")]
+    pub skip_rows: u64,
+
+    /// The encoding of files without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    pub encoding: Option<String>,
+
+    /// Match event names in any letter case
+    #[arg(long, help_heading = "Reading")]
+    pub ignore_case: bool,
+
+    /// Read a CSV field such as 1,5 as 1.5
+    #[arg(long, help_heading = "Reading")]
+    pub decimal_comma: bool,
+
+    /// The column or JSON field that has the event's name [default: event]
+    #[arg(long, value_name = "FIELD", help_heading = "Reading")]
+    pub name_field: Option<String>,
+
+    /// The column or JSON field that has the event's time [default: time]
+    #[arg(long, value_name = "FIELD", help_heading = "Reading")]
+    pub time_field: Option<String>,
+
+    /// Take a parameter from a field of another name, such as user=actor.id
+    #[arg(long = "field", value_name = "PARAMETER=FIELD", value_parser = pair)]
+    #[arg(help_heading = "Reading")]
+    pub fields: Vec<(String, String)>,
+
+    /// Read a date and time that has no offset as UTC
+    #[arg(long, help_heading = "Reading")]
+    pub assume_utc: bool,
+
+    /// Count a time that goes backwards as no time passing
+    #[arg(long, help_heading = "Reading")]
+    pub allow_clock_reset: bool,
+
+    /// What to do at an event that cannot be read or judged
+    #[arg(long, value_enum, default_value_t, value_name = "ACTION", help_heading = "Running")]
+    pub on_bad_event: OnBadEvent,
+
+    /// Wait for the last file to grow, and follow it across rotation
+    #[arg(long, short, help_heading = "Running")]
+    pub follow: bool,
+}
+
+impl TraceOptions {
+    /// The defaults, for these files.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    pub(crate) fn name_field(&self) -> &str {
+        self.name_field.as_deref().unwrap_or("event")
+    }
+
+    pub(crate) fn time_field(&self) -> &str {
+        self.time_field.as_deref().unwrap_or("time")
+    }
+
+    /// The field that has the value of `parameter`.
+    pub(crate) fn field<'a>(&'a self, parameter: &'a str) -> &'a str {
+        let renamed = self.fields.iter().rfind(|(name, _)| name == parameter);
+        renamed.map_or(parameter, |(_, field)| field)
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputFormat {
+    Csv,
+    #[value(alias = "ndjson")]
+    Jsonl,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One object per violation; all else goes to standard error
+    Json,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Each step's changes to the stored relations
+    Debug,
+    /// Size and time per relation, as CSV after the summary
+    Profile,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnBadEvent {
+    /// Report it and end with status 2
+    #[default]
+    Stop,
+    /// Report it, go on, and still end with status 2
+    Skip,
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        [byte] if !b"\"\r\n".contains(byte) => Ok(*byte),
+        _ => Err("expected `tab` or one ASCII character other than a quote"),
+    }
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (parameter, field) = text.split_once('=').ok_or("expected PARAMETER=FIELD")?;
+    Ok((parameter.into(), field.into()))
+}

@@ -1,0 +1,123 @@
+//! Counts what a run has seen, and writes the summary.
+
+use crate::escape::printable;
+use dejavu_runtime::{Signature, Text};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// How many names beside the spec's are counted one by one, and up to what length.
+const LISTED: usize = 1000;
+const LONGEST: usize = 200;
+
+/// What a run has seen, with what it took over from a checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The number of the last event.
+    pub events: u64,
+    /// The events of the trace, before any first phase.
+    pub raw_events: u64,
+    pub bad_events: u64,
+    /// Each property and how often it was violated, in the order of the spec.
+    pub properties: Vec<(String, u64)>,
+    /// The events that reached the monitor: the spec's in its order, then the others by name.
+    pub counts: Vec<EventCount>,
+    /// Events whose names are not in `counts`, which is bounded so that memory stays flat.
+    pub unlisted: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EventCount {
+    pub name: String,
+    pub count: u64,
+    pub in_spec: bool,
+}
+
+impl Summary {
+    pub fn violations(&self) -> u64 {
+        self.properties.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Whether the spec has events and none of them occurred, so that the verdicts say nothing.
+    pub fn is_vacuous(&self) -> bool {
+        let mut of_spec = self.counts.iter().filter(|event| event.in_spec).peekable();
+        of_spec.peek().is_some() && of_spec.all(|event| event.count == 0)
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Processed {} events", self.events)?;
+        writeln!(f, "{} errors detected!", self.violations())?;
+        if self.bad_events > 0 {
+            writeln!(f, "{} bad events skipped!", self.bad_events)?;
+        }
+        let row = |event: &EventCount| {
+            let mark = match (event.in_spec, event.count) {
+                (false, _) => "  (only in the trace)",
+                (true, 0) => "  (only in the spec)",
+                _ => "",
+            };
+            (printable(&event.name).into_owned(), event.count, mark)
+        };
+        let mut rows: Vec<_> = self.counts.iter().map(row).collect();
+        if self.unlisted > 0 {
+            rows.push(("other names".into(), self.unlisted, "  (only in the trace)"));
+        }
+        if !rows.is_empty() {
+            writeln!(f, "\nEvent counts:")?;
+        }
+        let width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0).min(40);
+        rows.iter()
+            .try_for_each(|(name, count, mark)| writeln!(f, "  {name:width$} : {count}{mark}"))
+    }
+}
+
+/// A [`Summary`] in the making.
+pub(crate) struct Tally {
+    /// Its `counts` has only the spec's events.
+    pub totals: Summary,
+    others: HashMap<Text, u64>,
+}
+
+impl Tally {
+    pub fn new(signature: &Signature) -> Self {
+        let count = |name: &Text| EventCount { name: name.to_string(), count: 0, in_spec: true };
+        let totals = Summary {
+            properties: signature.properties.iter().map(|name| (name.to_string(), 0)).collect(),
+            counts: signature.events.iter().map(|event| count(&event.name)).collect(),
+            ..Summary::default()
+        };
+        Self { totals, others: HashMap::default() }
+    }
+
+    #[inline]
+    pub fn count(&mut self, index: Option<usize>, name: &str) {
+        match index {
+            Some(index) => self.totals.counts[index].count += 1,
+            None => self.count_other(name),
+        }
+    }
+
+    fn count_other(&mut self, name: &str) {
+        if let Some(count) = self.others.get_mut(name) {
+            *count += 1;
+        } else if self.others.len() < LISTED && name.len() <= LONGEST {
+            self.others.insert(name.into(), 1);
+        } else {
+            self.totals.unlisted += 1;
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut others: Vec<_> = self.others.iter().collect();
+        others.sort();
+        let mut summary = self.totals.clone();
+        summary.counts.extend(others.into_iter().map(|(name, &count)| EventCount {
+            name: name.to_string(),
+            count,
+            in_spec: false,
+        }));
+        summary
+    }
+}

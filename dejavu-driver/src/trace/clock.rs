@@ -1,0 +1,70 @@
+//! Reads times, and keeps them in order.
+
+use crate::error::Error;
+use crate::options::TraceOptions;
+use dejavu_runtime::{EventError, Number, Time, TimeError};
+use jiff::{Timestamp, civil, tz};
+use serde::{Deserialize, Serialize};
+
+/// Times are in [`Time::ticks`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    /// The last time, as the trace gives it.
+    last: Option<i128>,
+    /// How far the trace's clock has gone back in all.
+    lost: i128,
+}
+
+impl Clock {
+    /// Moves to the time in `text`, and returns the time for the monitor.
+    #[inline]
+    pub fn advance(&mut self, text: &str, options: &TraceOptions) -> Result<Time, Error> {
+        let time = text.parse().or_else(|error| parse_date(text, error, options))?;
+        if let Some(last) = self.last.filter(|&last| time.ticks() < last) {
+            self.go_back(last, time, options)?;
+        }
+        self.last = Some(time.ticks());
+        if self.lost == 0 {
+            return Ok(time);
+        }
+        Time::from_ticks(time.ticks().saturating_add(self.lost)).map_err(Error::bad_event)
+    }
+
+    #[cold]
+    fn go_back(&mut self, last: i128, to: Time, options: &TraceOptions) -> Result<(), Error> {
+        let from = Time::from_ticks(last).map_err(Error::new)?;
+        if !options.allow_clock_reset {
+            return Err(Error::bad_event(EventError::TimeWentBack { from, to })
+                .with_hint("--allow-clock-reset counts this as no time passing"));
+        }
+        self.lost = self.lost.saturating_add(last - to.ticks());
+        Ok(())
+    }
+}
+
+#[inline(never)]
+fn parse_date(text: &str, error: TimeError, options: &TraceOptions) -> Result<Time, Error> {
+    let time = |at: Timestamp| Time::from_nanoseconds(at.as_nanosecond()).map_err(Error::bad_event);
+    let bad = |cause: &str| Error::bad_event(format!("the time {text:?} {cause}"));
+    if error == TimeError::OutOfRange {
+        return Err(bad(&format!("is out of range: {error}")));
+    }
+    if let Ok(timestamp) = text.parse() {
+        return time(timestamp);
+    }
+    match text.parse::<civil::DateTime>().and_then(|local| tz::Offset::UTC.to_timestamp(local)) {
+        Ok(timestamp) if options.assume_utc => time(timestamp),
+        Ok(_) => Err(bad("has no offset from UTC, such as Z or +02:00")
+            .with_hint("pass --assume-utc if the clock does not change for daylight saving")),
+        Err(_) if with_decimal_point(text).is_some() => {
+            Err(bad("has a comma").with_hint("if that is a decimal comma, pass --decimal-comma"))
+        }
+        Err(_) => Err(bad("is neither a number nor RFC 3339, as 2024-05-01T12:00:00Z is")),
+    }
+}
+
+/// `1.5` for `1,5`, and `None` for all but a number with a decimal comma.
+pub fn with_decimal_point(text: &str) -> Option<String> {
+    let (whole, fraction) = text.split_once(',')?;
+    Some(format!("{whole}.{fraction}")).filter(|number| Number::parse(number).is_some())
+}

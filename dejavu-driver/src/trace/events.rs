@@ -1,0 +1,91 @@
+//! The last stage of reading, which the formats share: hands events to the consumer.
+
+use super::names::{Name, Names};
+use super::reader::Cursor;
+use super::split::Extent;
+use super::{Consumer, Context, Control, Event, Flow};
+use crate::error::Error;
+use crate::options::OnBadEvent;
+use dejavu_runtime::Time;
+
+pub struct Events<'r, 'a> {
+    pub context: &'r mut Context<'a>,
+    pub consumer: &'r mut dyn Consumer,
+    pub file: &'r str,
+    /// Whether the options or the file's name say that events have times.
+    pub timed: bool,
+    pub on_bad_event: OnBadEvent,
+}
+
+impl<'a> Events<'_, 'a> {
+    #[inline(always)]
+    pub fn names(&mut self) -> &mut Names<'a> {
+        &mut self.context.names
+    }
+
+    pub fn control(&mut self, control: Control) -> Result<Flow, Error> {
+        self.consumer.control(control)
+    }
+
+    #[inline(always)]
+    pub fn deliver(
+        &mut self,
+        name: &str,
+        found: Name,
+        values: &[&str],
+        written_time: Option<&str>,
+        line: u64,
+    ) -> Result<Flow, Error> {
+        let (name, index) = match found {
+            Name::Known(index) => (self.context.signature.events[index].name.as_str(), Some(index)),
+            _ => (name, None),
+        };
+        let (time, file) = (Time::ZERO, self.file);
+        let mut event = Event { name, index, values, time, written_time, file, line };
+        let Some(text) = written_time else { return self.consumer.event(&event) };
+        // A rejected event does not move the clock.
+        let mut clock = self.context.clock;
+        event.time = clock.advance(text, self.context.options)?;
+        let flow = self.consumer.event(&event)?;
+        self.context.clock = clock;
+        Ok(flow)
+    }
+
+    /// Moves the cursor past a record that has been handled.
+    #[inline(always)]
+    pub fn settle(
+        &self,
+        result: Result<Flow, Error>,
+        cursor: &mut Cursor,
+        record: Extent,
+    ) -> Result<Flow, Error> {
+        let flow = result.map_err(|error| self.reject(error, cursor, Some(record)))?;
+        cursor.pass(record);
+        Ok(flow)
+    }
+
+    /// Places an error at the cursor. If the record is to be skipped, moves past it or, where its
+    /// end is not known, past its first line.
+    #[cold]
+    pub fn reject(&self, error: Error, cursor: &mut Cursor, record: Option<Extent>) -> Error {
+        let error = error.at_event(self.file, cursor.line);
+        if error.is_bad_event() && self.on_bad_event == OnBadEvent::Skip {
+            match record {
+                Some(record) => cursor.pass(record),
+                None => cursor.skip = 1,
+            }
+        }
+        error
+    }
+}
+
+impl Context<'_> {
+    /// Fails if the spec needs times.
+    pub fn do_without_times(&self) -> Result<(), Error> {
+        let Some((bound, line)) = &self.signature.time_bound else { return Ok(()) };
+        Err(Error::new(format!(
+            "the trace has no times, but the spec has the time bound `{bound}` on its line {line}"
+        ))
+        .with_hint("if each event ends with its time, pass --timed or put `.timed.` in the name"))
+    }
+}

@@ -1,0 +1,187 @@
+//! Splits CSV text into rows of fields, in place.
+//!
+//! A general CSV parser would copy each field, could not tell a quoted space from one around a
+//! field, and would join two rows without a word where a closing quote is missing.
+
+use crate::error::Error;
+use memchr::{memchr, memchr2, memchr3};
+
+/// Where a record ends.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub end: usize,
+    pub line_ends: u64,
+    /// Whether `end` is past the line end. A carriage return at the end of the text ends a record,
+    /// but is not passed, since a line feed may follow.
+    pub terminated: bool,
+}
+
+impl Extent {
+    /// A record whose last field ends at `at`.
+    #[inline]
+    fn ending_at(bytes: &[u8], at: usize) -> Self {
+        let length = match bytes[at..] {
+            [] | [b'\r'] => 0,
+            [b'\r', b'\n', ..] => 2,
+            _ => 1,
+        };
+        Self { end: at + length, line_ends: u64::from(length > 0), terminated: length > 0 }
+    }
+
+    /// Whether more text cannot add to the record.
+    pub fn is_whole(self, text: &str, last: bool) -> bool {
+        self.terminated || self.end < text.len() || last
+    }
+}
+
+/// The length of the line that starts at `start`, and its end.
+pub fn line_end(text: &str, start: usize) -> (usize, Extent) {
+    let rest = &text.as_bytes()[start..];
+    let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+    (length, Extent::ending_at(text.as_bytes(), start + length))
+}
+
+/// Splits rows without quotes, by looking only at the bytes that can matter.
+pub struct Scanner<'t> {
+    text: &'t str,
+    separator: u8,
+    /// A bit for each byte still to be looked at in the block that starts at `block`.
+    marks: u64,
+    block: usize,
+}
+
+const BLOCK: usize = 64;
+
+impl<'t> Scanner<'t> {
+    pub fn new(text: &'t str, start: usize, separator: u8) -> Self {
+        Self { text, separator, marks: marks(&text.as_bytes()[start..], separator), block: start }
+    }
+
+    /// Splits the next row, which starts at `start`. Gives up at a quote and at the end of the text.
+    #[inline(always)]
+    pub fn row(&mut self, mut start: usize, fields: &mut Vec<&'t str>) -> Option<Extent> {
+        let bytes = self.text.as_bytes();
+        let mut has_blanks = false;
+        fields.clear();
+        let extent = loop {
+            let at = self.next_mark()?;
+            let byte = bytes[at];
+            if byte == self.separator {
+                fields.push(&self.text[start..at]);
+                start = at + 1;
+            } else if byte == b'\n' {
+                fields.push(&self.text[start..at]);
+                break Extent { end: at + 1, line_ends: 1, terminated: true };
+            } else if byte == b'\r' {
+                fields.push(&self.text[start..at]);
+                let extent = Extent::ending_at(bytes, at);
+                if extent.end == at + 2 {
+                    self.next_mark();
+                }
+                break extent;
+            } else if byte == b'"' {
+                return None;
+            } else {
+                has_blanks = true;
+            }
+        };
+        if has_blanks {
+            fields.iter_mut().for_each(|field| *field = trim(field));
+        }
+        Some(extent)
+    }
+
+    #[inline(always)]
+    fn next_mark(&mut self) -> Option<usize> {
+        while self.marks == 0 {
+            self.block += BLOCK;
+            self.marks = marks(self.text.as_bytes().get(self.block..)?, self.separator);
+        }
+        let at = self.block + self.marks.trailing_zeros() as usize;
+        self.marks &= self.marks - 1;
+        Some(at)
+    }
+}
+
+/// A bit for each separator, quote, blank and line end in the first block of `bytes`.
+#[inline]
+fn marks(bytes: &[u8], separator: u8) -> u64 {
+    let is_mark = |byte: u8| u8::from((byte <= b'"') | (byte == separator));
+    let Some(block) = bytes.first_chunk::<BLOCK>() else {
+        return bytes.iter().rfold(0, |marks, &byte| marks << 1 | u64::from(is_mark(byte)));
+    };
+    // The comparisons become vector instructions, and one product gathers eight flags into a byte.
+    let flags: [u8; BLOCK] = std::array::from_fn(|at| is_mark(block[at]));
+    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080);
+    flags.as_chunks().0.iter().fold(0, |marks, flags| marks >> 8 | gather(flags) & 0xff << 56)
+}
+
+fn trim(field: &str) -> &str {
+    field.trim_ascii()
+}
+
+/// Splits any row. `doubled` receives the positions of the fields in which `""` stands for a quote.
+/// Returns `None` if the row needs more text.
+pub fn any_row<'t>(
+    text: &'t str,
+    mut at: usize,
+    (separator, last): (u8, bool),
+    fields: &mut Vec<&'t str>,
+    doubled: &mut Vec<usize>,
+) -> Result<Option<Extent>, Error> {
+    let bytes = text.as_bytes();
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != separator;
+    let after_blanks = |at: usize| at + bytes[at..].iter().take_while(is_blank).count();
+    let mut inner_lines = 0;
+    fields.clear();
+    doubled.clear();
+    loop {
+        at = after_blanks(at);
+        if bytes.get(at) == Some(&b'"') {
+            let Some((close, has_quotes)) = closing_quote(bytes, at + 1) else {
+                return if last { Err(unclosed("a quote is never closed")) } else { Ok(None) };
+            };
+            let field = &text[at + 1..close];
+            inner_lines += count_line_ends(field);
+            doubled.extend(has_quotes.then_some(fields.len()));
+            fields.push(field);
+            at = after_blanks(close + 1);
+        } else {
+            let length = memchr3(separator, b'\n', b'\r', &bytes[at..]);
+            let end = length.map_or(bytes.len(), |length| at + length);
+            fields.push(trim(&text[at..end]));
+            at = end;
+        }
+        match bytes.get(at) {
+            Some(&byte) if byte == separator => at += 1,
+            None | Some(b'\n' | b'\r') => break,
+            _ if inner_lines > 0 => return Err(unclosed("a quote is not closed on its line")),
+            _ => return Err(unclosed("a quoted field goes on after its closing quote")),
+        }
+    }
+    let mut extent = Extent::ending_at(bytes, at);
+    extent.line_ends += inner_lines;
+    Ok(extent.is_whole(text, last).then_some(extent))
+}
+
+/// The first quote from `at` that is not doubled, and whether there are doubled ones before it.
+fn closing_quote(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
+    let mut has_quotes = false;
+    loop {
+        at += memchr(b'"', &bytes[at..])?;
+        if bytes.get(at + 1) != Some(&b'"') {
+            return Some((at, has_quotes));
+        }
+        (at, has_quotes) = (at + 2, true);
+    }
+}
+
+fn count_line_ends(field: &str) -> u64 {
+    let bytes = field.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
+    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u64
+}
+
+fn unclosed(cause: &str) -> Error {
+    Error::bad_event(cause).with_hint(r#"look for an unclosed quote; within quotes, write " as """#)
+}
