@@ -16,7 +16,8 @@ pub const MAX_VARIABLES: usize = 64;
 /// The errors and warnings that one run reports.
 pub const MAX_DIAGNOSTICS: usize = 100;
 
-pub(crate) fn source_too_long() -> Diagnostic {
+/// The error for a spec above [`MAX_SOURCE_BYTES`], for callers that stop reading there.
+pub fn source_too_long() -> Diagnostic {
     Diagnostic::error("the spec is larger than the limit of 1 MiB")
         .hint("check that this is the spec and not the trace, or split it into several specs")
 }

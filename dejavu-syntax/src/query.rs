@@ -74,6 +74,6 @@ impl Spec {
             [left, _] => left.span.end,
             _ => formula.span.start,
         };
-        from + matched(Rule::gap, &self.source[from..]).len()
+        from + matched(Rule::lead_in, &self.source[from..]).len()
     }
 }

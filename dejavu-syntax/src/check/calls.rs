@@ -16,6 +16,8 @@ pub struct Usage<'a> {
     pub events: Atoms<'a>,
     /// The macros that a property reaches.
     pub macros: HashSet<&'a str>,
+    /// False if an error has left a formula unread, which may hide a use.
+    pub is_complete: bool,
 }
 
 pub fn check<'a>(document: &'a Document<'_>, findings: &mut Findings) -> Usage<'a> {
@@ -33,7 +35,8 @@ pub fn check<'a>(document: &'a Document<'_>, findings: &mut Findings) -> Usage<'
         }
     }
     walk.flow.check(findings);
-    Usage { events: walk.events, macros }
+    let is_complete = !walk.cut_short && document.lost_words.is_empty();
+    Usage { events: walk.events, macros, is_complete }
 }
 
 /// Where a name is defined twice, the first definition counts.
@@ -56,6 +59,7 @@ struct Walk<'a> {
     events: Atoms<'a>,
     flow: Flow<'a>,
     size: usize,
+    cut_short: bool,
 }
 
 /// What surrounds a subformula.
@@ -94,6 +98,7 @@ impl<'a> Walk<'a> {
         if self.size <= limits::MAX_SIZE
             && let Err(limit) = self.visit(body, place, findings)
         {
+            self.cut_short = true;
             findings.add(match limit {
                 Limit::Size => limits::too_large(name.span),
                 Limit::Depth(span) => self.via_macro(limits::too_deep(span)),

@@ -17,8 +17,7 @@ pub(crate) fn check(document: &Document<'_>, findings: &mut Findings) -> Vec<Hea
     variables::check(document, findings);
     let usage = calls::check(document, findings);
     let events = events::check(document, &usage.events, findings);
-    // An error may hide a use.
-    if !findings.has_errors() {
+    if usage.is_complete {
         warn_of_unused(document, &usage, findings);
     }
     events

@@ -26,9 +26,10 @@ pub fn explain(error: &Error<Rule>, source: &str, start: usize) -> (usize, Diagn
         Diagnostic::error("this string is never closed")
             .label(span, "")
             .hint("end it with `\"` on the same line")
-    } else if found.is_empty() {
+    } else if offset > 0 && matched(Rule::debris, rest).is_empty() {
         let end = before.trim_end().len();
-        Diagnostic::error(format!("expected {expected}, found the end of the spec"))
+        let next = if found.is_empty() { "the end of the spec" } else { "the next definition" };
+        Diagnostic::error(format!("expected {expected}, found {next}"))
             .label(Span { start: end, end }, "")
             .hint(general_hint(expected))
     } else {
@@ -63,10 +64,8 @@ fn describe(possible: &[Rule]) -> &'static str {
 
 /// `rest` starts with the token `found`.
 fn hint(expected: &str, before: &str, found: &str, rest: &str) -> String {
-    let starts_item = matched(Rule::debris, rest).is_empty();
     let is_constant = is_number(found) || found.starts_with('"');
     let hint = match (expected, found) {
-        _ if starts_item => "the definition before this one is not finished",
         (TERM, "true" | "false") => return format!("as a value, write `\"{found}\"`"),
         (TERM | FORMULA | "a name", _) if !matched(Rule::reserved, found).is_empty() => {
             return format!("`{found}` is a reserved word, and cannot be a name");

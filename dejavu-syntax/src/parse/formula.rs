@@ -40,7 +40,7 @@ impl Builder<'_, '_> {
         let mut links = 0;
         while self.at_arrow() {
             let arrow = self.tokens.required();
-            let right = self.disjunction()?;
+            let right = self.deeper(Self::disjunction)?;
             let both_iff = arrow.rule == Rule::iff && matches!(left.kind, FormulaKind::Iff(..));
             if links > 0 && !both_iff {
                 return Err(ambiguous_chain(&left, arrow.text(), arrow.span, &right));
@@ -58,6 +58,13 @@ impl Builder<'_, '_> {
             within_depth(&left, MAX_DEPTH)?;
         }
         Ok(left)
+    }
+
+    fn deeper(&mut self, read: fn(&mut Self) -> Result<Formula>) -> Result<Formula> {
+        self.depth += 1;
+        let formula = read(self);
+        self.depth -= 1;
+        formula
     }
 
     fn disjunction(&mut self) -> Result<Formula> {
@@ -95,14 +102,14 @@ impl Builder<'_, '_> {
 
     fn rest_of_since(&mut self, left: Formula) -> Result<Formula> {
         let (operator, bound) = (self.tokens.required(), self.bound()?);
-        let formula = since(left, &operator, bound, self.unary()?)?;
+        let formula = since(left, &operator, bound, self.deeper(Self::unary)?)?;
         if self.at_since() { Err(self.second_since(&formula)?) } else { Ok(formula) }
     }
 
     fn second_since(&mut self, left: &Formula) -> Result<Diagnostic> {
         let (operator, bound) = (self.tokens.required(), self.bound()?);
         let text = operator.text().to_owned() + &bound.map(|b| b.to_string()).unwrap_or_default();
-        Ok(ambiguous_chain(left, &text, operator.span, &self.unary()?))
+        Ok(ambiguous_chain(left, &text, operator.span, &self.deeper(Self::unary)?))
     }
 
     fn bound(&mut self) -> Result<Option<Bound>> {
@@ -111,7 +118,7 @@ impl Builder<'_, '_> {
 
     fn unary(&mut self) -> Result<Formula> {
         let token = self.tokens.required();
-        if self.depth == MAX_DEPTH {
+        if self.depth >= MAX_DEPTH {
             return Err(too_deep(token.span));
         }
         self.depth += 1;
