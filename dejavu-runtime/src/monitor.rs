@@ -1,6 +1,6 @@
 //! The interface that generated monitors and the interpreter share.
 
-use crate::{Text, Time};
+use crate::{Context, Number, Relation, RelationReport, State, StateError, Text, Time, state};
 use std::fmt;
 
 /// A monitor as a driver sees it.
@@ -11,6 +11,65 @@ pub trait Monitor {
     /// Judges one event. `event` indexes [`Signature::events`], and is `None` for an event that
     /// the spec does not mention. A spec without time bounds ignores `time`.
     fn step(&mut self, event: Option<usize>, values: &[&str], time: Time) -> Verdict<'_>;
+
+    /// A monitor for the same spec that has seen no event.
+    fn restarted(&self) -> Self
+    where
+        Self: Sized;
+
+    /// The name and the defining formula of each stored relation.
+    fn labels(&self) -> Vec<[&str; 2]>;
+
+    /// The stored relations, in the order of [`Monitor::labels`].
+    fn parts(&self) -> (&Context, Vec<&dyn Relation>);
+
+    fn parts_mut(&mut self) -> (&mut Context, Vec<&mut dyn Relation>);
+
+    /// Starts to count the time spent in each relation.
+    fn start_profile(&mut self) {
+        self.parts().1.iter().for_each(|relation| relation.meter().switch_on());
+    }
+
+    fn inspect(&self) -> Vec<RelationReport> {
+        let report = |([name, formula], relation): ([&str; 2], &dyn Relation)| {
+            let (size, time) = (relation.size(), relation.meter().total());
+            let (name, formula) = (name.into(), formula.into());
+            RelationReport { name, formula, rows: size.rows, bytes: size.bytes, time }
+        };
+        self.labels().into_iter().zip(self.parts().1).map(report).collect()
+    }
+
+    /// For each relation, its rows for people to read, sorted and with control characters escaped.
+    fn contents(&self) -> Vec<Vec<String>> {
+        let (context, relations) = self.parts();
+        let mut contents: Vec<_> = relations.iter().map(|r| r.show(&context.codes)).collect();
+        contents.iter_mut().for_each(|lines| lines.sort_unstable());
+        contents
+    }
+
+    fn save(&self) -> State {
+        state::save(self)
+    }
+
+    /// Replaces what this monitor remembers. After an error, the monitor is as it was.
+    fn load(&mut self, state: State) -> Result<(), StateError>
+    where
+        Self: Sized,
+    {
+        let mut loaded = self.restarted();
+        state::load(&mut loaded, state)?;
+        *self = loaded;
+        Ok(())
+    }
+
+    /// Frees the codes of values that no set needs. A monitor calls this itself, between steps.
+    #[cold]
+    fn sweep(&mut self) {
+        let (context, relations) = self.parts_mut();
+        let mut usage = context.codes.usage();
+        relations.iter().for_each(|relation| relation.mark_used(&mut usage));
+        context.codes.sweep(usage);
+    }
 }
 
 /// The properties that an event violates, in the order of the spec, or why the event was
@@ -33,6 +92,12 @@ pub struct Signature {
 pub struct EventSignature {
     pub name: Text,
     pub parameters: Vec<Text>,
+}
+
+impl EventSignature {
+    pub fn new(name: &str, parameters: &[&str]) -> Self {
+        Self { name: name.into(), parameters: parameters.iter().map(|&p| p.into()).collect() }
+    }
 }
 
 /// A property that is false after an event.
@@ -72,6 +137,23 @@ pub enum EventError {
         from: Time,
         to: Time,
     },
+}
+
+impl EventError {
+    #[cold]
+    pub fn arity(event: &str, expected: usize, values: &[&str]) -> Self {
+        Self::Arity { event: event.into(), expected, found: values.len() }
+    }
+
+    /// Checks a value that the spec orders.
+    #[inline]
+    pub fn unless_number(event: &str, parameter: &str, value: &str) -> Result<(), Self> {
+        Number::parse(value).map(drop).ok_or_else(|| Self::NotANumber {
+            event: event.into(),
+            parameter: parameter.into(),
+            value: value.into(),
+        })
+    }
 }
 
 impl fmt::Display for EventError {

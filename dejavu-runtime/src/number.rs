@@ -81,6 +81,23 @@ impl Number {
     }
 }
 
+/// Whether both values are numbers, and `left < right`.
+#[inline]
+pub fn less(left: &str, right: &str) -> bool {
+    compare(left, right).is_some_and(Ordering::is_lt)
+}
+
+/// Whether both values are numbers, and `left <= right`.
+#[inline]
+pub fn at_most(left: &str, right: &str) -> bool {
+    compare(left, right).is_some_and(Ordering::is_le)
+}
+
+#[inline]
+fn compare(left: &str, right: &str) -> Option<Ordering> {
+    Some(Number::parse(left)?.cmp(&Number::parse(right)?))
+}
+
 const POWERS_OF_TEN: [i128; 39] = {
     let mut powers = [1; 39];
     let mut at = 1;

@@ -1,0 +1,264 @@
+//! Sets of tuples that may be infinite, or too large to list.
+
+mod codes;
+mod diagram;
+mod map;
+mod members;
+mod runs;
+mod window;
+
+pub use codes::{Codes, Usage};
+pub use diagram::SLOTS;
+pub use map::SetMap;
+pub use window::SetWindow;
+
+use crate::Row;
+use diagram::Diagram;
+use runs::Runs;
+
+/// The position of a variable in a set.
+pub type Slot = u16;
+
+/// What a formula puts in a column of a relation that it reads as a set.
+#[derive(Clone, Copy, Debug)]
+pub enum Column<'a> {
+    Value(&'a str),
+    Variable(Slot),
+}
+
+impl<'a> Column<'a> {
+    pub(crate) fn value(self) -> Option<&'a str> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
+    pub(crate) fn slot(self) -> Option<Slot> {
+        if let Self::Variable(slot) = self { Some(slot) } else { None }
+    }
+}
+
+/// An immutable set of assignments of values to slots. Clones share their memory.
+#[derive(Clone, Debug)]
+pub struct Set(Form);
+
+/// A set is a BDD, unless it depends on one slot at most and has a smaller form.
+#[derive(Clone, Debug)]
+enum Form {
+    Constant(bool),
+    Runs(Runs),
+    Diagram(Diagram),
+}
+
+/// Up to this many bounds, runs are not compared with the diagram of the same set.
+const ALWAYS_INLINE: usize = 1024;
+
+impl Set {
+    pub const EMPTY: Self = Self::everything_if(false);
+    pub const EVERYTHING: Self = Self::everything_if(true);
+
+    pub const fn everything_if(condition: bool) -> Self {
+        Self(Form::Constant(condition))
+    }
+
+    /// The assignments that have `value` in `slot`.
+    pub fn single(slot: Slot, value: &str, codes: &mut Codes) -> Self {
+        Self::from_bounds(slot, runs::single(codes.encode(value)))
+    }
+
+    /// The assignments that have the same value in two slots.
+    pub fn equal(a: Slot, b: Slot) -> Self {
+        Diagram::equality(a, b).into()
+    }
+
+    pub(crate) fn of_row(slots: &[Slot], row: &Row, codes: &mut Codes) -> Self {
+        let singles = slots.iter().zip(row.unpack(slots.len()));
+        singles.fold(Self::EVERYTHING, |set, (&slot, value)| {
+            set.and(&Self::single(slot, value, codes))
+        })
+    }
+
+    /// Merges sets of like size, so that no member is copied more than a logarithm of times.
+    pub(crate) fn union_of(sets: impl Iterator<Item = Self>) -> Self {
+        let mut partial: Vec<Self> = Vec::new();
+        for (count, set) in (1u64..).zip(sets) {
+            let merges = partial.len() - count.trailing_zeros() as usize;
+            let merged = partial.drain(merges..).rfold(set, |union, earlier| union.or(&earlier));
+            partial.push(merged);
+        }
+        partial.iter().rfold(Self::EMPTY, |union, set| union.or(set))
+    }
+
+    fn from_bounds(slot: Slot, bounds: Vec<u32>) -> Self {
+        if let [] | [0] = bounds[..] {
+            return Self::everything_if(!bounds.is_empty());
+        }
+        // A periodic set has many runs and a small diagram. Look for that as the runs double.
+        if bounds.len() >= ALWAYS_INLINE && bounds.len().is_power_of_two() {
+            let diagram = Diagram::from_bounds(slot, &bounds);
+            if diagram.bytes() < size_of_val(&bounds[..]) / 4 {
+                return Self(Form::Diagram(diagram));
+            }
+        }
+        Self(Form::Runs(Runs { slot, bounds: bounds.into() }))
+    }
+
+    fn diagram(&self) -> Diagram {
+        match &self.0 {
+            Form::Constant(value) => Diagram::from_bounds(0, if *value { &[0] } else { &[] }),
+            Form::Runs(runs) => Diagram::from_bounds(runs.slot, &runs.bounds),
+            Form::Diagram(diagram) => diagram.clone(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.0, Form::Constant(false))
+    }
+
+    /// Whether the assignment of `codes` to the first slots is a member.
+    #[inline]
+    fn contains(&self, codes: &[u32]) -> bool {
+        match &self.0 {
+            Form::Constant(value) => *value,
+            Form::Runs(runs) => runs.contains(codes[usize::from(runs.slot)]),
+            Form::Diagram(diagram) => diagram.contains(|slot| codes[usize::from(slot)]),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match &self.0 {
+            Form::Constant(_) => 0,
+            Form::Runs(runs) => size_of_val(&*runs.bounds),
+            Form::Diagram(diagram) => diagram.bytes(),
+        }
+    }
+
+    pub fn complement(&self) -> Self {
+        Self::EVERYTHING.without(self)
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a && b)
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a || b)
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a && !b)
+    }
+
+    pub fn iff(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a == b)
+    }
+
+    fn combine(&self, other: &Self, operator: fn(bool, bool) -> bool) -> Self {
+        match (&self.0, &other.0) {
+            (Form::Constant(a), _) => other.map(|b| operator(*a, b)),
+            (_, Form::Constant(b)) => self.map(|a| operator(a, *b)),
+            (Form::Runs(a), Form::Runs(b)) if a.slot == b.slot => {
+                Self::from_bounds(a.slot, runs::merge(&a.bounds, &b.bounds, operator))
+            }
+            _ => self.diagram().combine(&other.diagram(), operator).into(),
+        }
+    }
+
+    /// Applies a function to every assignment's membership.
+    fn map(&self, function: impl Fn(bool) -> bool) -> Self {
+        match (function(false), function(true), &self.0) {
+            (false, true, _) => self.clone(),
+            (true, false, Form::Constant(value)) => Self::everything_if(!value),
+            (true, false, Form::Runs(runs)) => {
+                Self::from_bounds(runs.slot, runs::merge(&runs.bounds, &[], |a, _| !a))
+            }
+            (true, false, Form::Diagram(diagram)) => diagram.combine(diagram, |a, _| !a).into(),
+            (always, ..) => Self::everything_if(always),
+        }
+    }
+
+    /// The assignments for which some value in `slot` gives a member.
+    pub fn exists(&self, slot: Slot) -> Self {
+        self.project(|other| other == slot)
+    }
+
+    fn project(&self, dropped: impl Fn(Slot) -> bool) -> Self {
+        match &self.0 {
+            Form::Runs(runs) if dropped(runs.slot) => Self::EVERYTHING,
+            Form::Diagram(diagram) => diagram.exists(dropped).into(),
+            _ => self.clone(),
+        }
+    }
+
+    fn restrict(&self, slot: Slot, code: u32) -> Self {
+        match &self.0 {
+            Form::Runs(runs) if runs.slot == slot => Self::everything_if(runs.contains(code)),
+            Form::Diagram(diagram) => diagram.restrict(slot, code).into(),
+            _ => self.clone(),
+        }
+    }
+
+    /// Reads a stored set, whose slots are its columns, as a formula with these columns does.
+    fn select(&self, columns: &[Column], codes: &mut Codes) -> Self {
+        let mut set = self.clone();
+        for (slot, column) in (0..).zip(columns) {
+            if let Column::Value(value) = column {
+                set = set.restrict(slot, codes.encode(value));
+            }
+        }
+        let target = |slot| columns[usize::from(slot)].slot().unwrap_or(slot);
+        match set.0 {
+            Form::Constant(_) => set,
+            Form::Runs(runs) => Self(Form::Runs(Runs { slot: target(runs.slot), ..runs })),
+            Form::Diagram(diagram) => diagram.rename(target).into(),
+        }
+    }
+
+    fn save(&self) -> SavedSet {
+        match &self.0 {
+            Form::Constant(value) => SavedSet::Constant(*value),
+            Form::Runs(runs) => SavedSet::Runs { slot: runs.slot, bounds: runs.bounds.to_vec() },
+            Form::Diagram(diagram) => SavedSet::Diagram(diagram.save()),
+        }
+    }
+
+    /// Gives `None` unless `saved` is a set over the first `slots` slots.
+    fn load(saved: SavedSet, slots: usize) -> Option<Self> {
+        match saved {
+            SavedSet::Constant(value) => Some(Self::everything_if(value)),
+            SavedSet::Runs { slot, bounds } => {
+                let valid = usize::from(slot) < slots && bounds.is_sorted_by(|a, b| a < b);
+                valid.then(|| Self::from_bounds(slot, bounds))
+            }
+            SavedSet::Diagram(nodes) => Diagram::load(&nodes, slots).map(Self::from),
+        }
+    }
+}
+
+impl From<Diagram> for Set {
+    fn from(diagram: Diagram) -> Self {
+        if let Some(value) = diagram.as_constant() {
+            return Self::everything_if(value);
+        }
+        if let [slot] = diagram.slots()[..] {
+            let most = ALWAYS_INLINE.max(diagram.bytes());
+            let bounds = diagram.bounds(most);
+            if bounds.len() < most {
+                return Self(Form::Runs(Runs { slot, bounds: bounds.into() }));
+            }
+        }
+        Self(Form::Diagram(diagram))
+    }
+}
+
+/// A set as plain data, over the 32-bit codes of a saved [`State`](crate::State).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SavedSet {
+    Constant(bool),
+    /// The codes at which membership flips, ascending; below the first, none is a member.
+    Runs {
+        slot: Slot,
+        bounds: Vec<u32>,
+    },
+    /// The nodes of a BDD as `(slot, bit, low, high)`, children first and the root last. Bit 0 is
+    /// the most significant. Links 0 and 1 are false and true, and link `n + 2` is node `n`.
+    Diagram(Vec<(Slot, u8, u32, u32)>),
+}
