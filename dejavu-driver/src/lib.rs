@@ -9,6 +9,7 @@ mod check;
 mod error;
 mod escape;
 mod judge;
+mod name_map;
 mod options;
 mod output;
 mod progress;

@@ -1,14 +1,10 @@
 //! Counts what a run has seen, and writes the summary.
 
 use crate::escape::printable;
+use crate::name_map::NameMap;
 use dejavu_runtime::{Signature, Text};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-
-/// How many names beside the spec's are counted one by one, and up to what length.
-const LISTED: usize = 1000;
-const LONGEST: usize = 200;
 
 /// What a run has seen, with what it took over from a checkpoint.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,9 +71,10 @@ impl fmt::Display for Summary {
 
 /// A [`Summary`] in the making.
 pub(crate) struct Tally {
-    /// Its `counts` has only the spec's events.
+    /// Its `counts` has the other names in the order in which they came.
     pub totals: Summary,
-    others: HashMap<Text, u64>,
+    /// Where those names are in it.
+    others: NameMap<usize>,
 }
 
 impl Tally {
@@ -88,36 +85,32 @@ impl Tally {
             counts: signature.events.iter().map(|event| count(&event.name)).collect(),
             ..Summary::default()
         };
-        Self { totals, others: HashMap::default() }
+        Self { totals, others: NameMap::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, index: Option<usize>, name: &str) {
         match index {
             Some(index) => self.totals.counts[index].count += 1,
-            None => self.count_other(name),
+            None => self.count_other(name, 1),
         }
     }
 
-    fn count_other(&mut self, name: &str) {
-        if let Some(count) = self.others.get_mut(name) {
-            *count += 1;
-        } else if self.others.len() < LISTED && name.len() <= LONGEST {
-            self.others.insert(name.into(), 1);
+    #[inline(never)]
+    fn count_other(&mut self, name: &str, count: u64) {
+        if let Some(index) = self.others.get(name) {
+            self.totals.counts[index].count += count;
+        } else if self.others.insert_if_room(name, self.totals.counts.len()) {
+            self.totals.counts.push(EventCount { name: name.into(), count, in_spec: false });
         } else {
-            self.totals.unlisted += 1;
+            self.totals.unlisted += count;
         }
     }
 
     pub fn summary(&self) -> Summary {
-        let mut others: Vec<_> = self.others.iter().collect();
-        others.sort();
         let mut summary = self.totals.clone();
-        summary.counts.extend(others.into_iter().map(|(name, &count)| EventCount {
-            name: name.to_string(),
-            count,
-            in_spec: false,
-        }));
+        let of_spec = summary.counts.partition_point(|event| event.in_spec);
+        summary.counts[of_spec..].sort_by(|a, b| a.name.cmp(&b.name));
         summary
     }
 }

@@ -7,38 +7,52 @@ use jiff::{Timestamp, civil, tz};
 use serde::{Deserialize, Serialize};
 
 /// Times are in [`Time::ticks`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clock {
     /// The last time, as the trace gives it.
-    last: Option<i128>,
+    last: i128,
     /// How far the trace's clock has gone back in all.
     lost: i128,
 }
 
+impl Default for Clock {
+    fn default() -> Self {
+        Self { last: i128::MIN, lost: 0 }
+    }
+}
+
 impl Clock {
-    /// Moves to the time in `text`, and returns the time for the monitor.
-    #[inline]
-    pub fn advance(&mut self, text: &str, options: &TraceOptions) -> Result<Time, Error> {
-        let time = text.parse().or_else(|error| parse_date(text, error, options))?;
-        if let Some(last) = self.last.filter(|&last| time.ticks() < last) {
-            self.go_back(last, time, options)?;
-        }
-        self.last = Some(time.ticks());
-        if self.lost == 0 {
-            return Ok(time);
-        }
-        Time::from_ticks(time.ticks().saturating_add(self.lost)).map_err(Error::bad_event)
+    /// The common case: a short integer, in order, on a clock that has never gone back.
+    /// The time still has to be [`Clock::set`].
+    #[inline(always)]
+    pub fn read_plain(&self, text: &str) -> Option<Time> {
+        let add_digit = |units: u64, byte: u8| {
+            let digit = byte.wrapping_sub(b'0');
+            (digit < 10).then(|| units * 10 + u64::from(digit))
+        };
+        let digits = Some(text).filter(|text| (1..=19).contains(&text.len()))?;
+        let time = Time::from(digits.bytes().try_fold(0, add_digit)?);
+        (self.lost == 0 && self.last <= time.ticks()).then_some(time)
     }
 
-    #[cold]
-    fn go_back(&mut self, last: i128, to: Time, options: &TraceOptions) -> Result<(), Error> {
-        let from = Time::from_ticks(last).map_err(Error::new)?;
-        if !options.allow_clock_reset {
-            return Err(Error::bad_event(EventError::TimeWentBack { from, to })
-                .with_hint("--allow-clock-reset counts this as no time passing"));
+    #[inline(always)]
+    pub fn set(&mut self, time: Time) {
+        self.last = time.ticks();
+    }
+
+    /// Moves to the time in `text`, and returns the time for the monitor.
+    pub fn advance(&mut self, text: &str, options: &TraceOptions) -> Result<Time, Error> {
+        let to = text.parse().or_else(|error| parse_date(text, error, options))?;
+        if to.ticks() < self.last {
+            let from = Time::from_ticks(self.last).map_err(Error::new)?;
+            if !options.allow_clock_reset {
+                return Err(Error::bad_event(EventError::TimeWentBack { from, to })
+                    .with_hint("--allow-clock-reset counts this as no time passing"));
+            }
+            self.lost = self.lost.saturating_add(self.last - to.ticks());
         }
-        self.lost = self.lost.saturating_add(last - to.ticks());
-        Ok(())
+        self.set(to);
+        Time::from_ticks(to.ticks().saturating_add(self.lost)).map_err(Error::bad_event)
     }
 }
 

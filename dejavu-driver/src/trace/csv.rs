@@ -1,13 +1,15 @@
 //! Reads CSV: finds the separator and the header, and makes events of rows.
 
+use super::batch::Batch;
 use super::columns::Columns;
 use super::events::Events;
-use super::names::{Name, Names, SEPARATORS};
+use super::names::{Name, SEPARATORS};
 use super::reader::Cursor;
-use super::split::{Scanner, any_row, line_end};
+use super::split::{any_row, line_end};
 use super::{Flow, with_decimal_point};
 use crate::error::Error;
 use crate::options::TraceOptions;
+use memchr::memchr2;
 use std::borrow::Cow;
 
 pub struct Csv {
@@ -44,34 +46,29 @@ impl Csv {
         events: &mut Events<'_, '_>,
     ) -> Result<Flow, Error> {
         let (mut fields, mut doubled, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut batch, fast_separator) = (Batch::new(), self.fast_separator(&text[cursor.at..]));
         while cursor.skip == 0 && cursor.at < text.len() {
-            if let (Some(separator), false) = (self.separator, self.decimal_comma) {
-                let mut scanner = Scanner::new(text, cursor.at, separator);
-                while let Some(extent) = scanner.row(cursor.at, &mut fields) {
-                    let result = self.row(&fields, &mut values, cursor.line, events);
-                    if events.settle(result, cursor, extent)? == Flow::Stop {
-                        return Ok(Flow::Stop);
-                    }
+            if let Some(separator) = self.separator.or(fast_separator)
+                && !(self.decimal_comma || self.has_no_rows())
+                && batch.fill(text, cursor.at, separator)
+            {
+                if self.batch(&batch, separator, &mut values, cursor, events)? == Flow::Stop {
+                    return Ok(Flow::Stop);
                 }
-                if cursor.skip > 0 || cursor.at == text.len() {
-                    break;
-                }
+                continue;
             }
-            let Some(separator) = self.separator(text, last, cursor, events.names()) else {
-                break;
-            };
+            let Some(separator) = self.row_separator(text, last, cursor) else { break };
             let row = any_row(text, cursor.at, (separator, last), &mut fields, &mut doubled);
             let Some(extent) = row.map_err(|error| events.reject(error, cursor, None))? else {
                 break;
             };
             let result = if doubled.is_empty() && !self.decimal_comma {
-                self.row(&fields, &mut values, cursor.line, events)
+                self.row(&fields, separator, &mut values, cursor.line, events)
             } else {
-                self.rewritten_row(&fields, &doubled, cursor.line, events)
+                let fields = self.rewrite(&fields, &doubled);
+                let fields: Vec<&str> = fields.iter().map(AsRef::as_ref).collect();
+                self.row(&fields, separator, &mut Vec::new(), cursor.line, events)
             };
-            if matches!(&self.layout, Layout::Header(columns) if columns.count() > 1) {
-                self.separator = Some(separator);
-            }
             if events.settle(result, cursor, extent)? == Flow::Stop {
                 return Ok(Flow::Stop);
             }
@@ -79,14 +76,49 @@ impl Csv {
         Ok(Flow::Continue)
     }
 
-    /// The separator of the row at the cursor, or `None` if that is not for now to say.
-    fn separator(
+    #[inline(never)]
+    fn batch<'t>(
         &mut self,
-        text: &str,
-        last: bool,
+        batch: &Batch<'t>,
+        separator: u8,
+        values: &mut Vec<&'t str>,
         cursor: &mut Cursor,
-        names: &mut Names<'_>,
-    ) -> Option<u8> {
+        events: &mut Events<'_, '_>,
+    ) -> Result<Flow, Error> {
+        let is_plain = self.separator.is_some() && matches!(self.layout, Layout::Positional);
+        let timed = events.timed;
+        for (fields, extent) in batch.rows() {
+            let result = if is_plain
+                && let Some((index, arity)) = events.names().exact(fields[0])
+                && fields.len() == 1 + arity + usize::from(timed)
+                && let time = fields.get(1 + arity).copied()
+                && time != Some("")
+            {
+                // What `row` would come to, for a row with nothing unusual about it.
+                events.deliver_exact(
+                    fields[0],
+                    Some(index),
+                    &fields[1..1 + arity],
+                    time,
+                    cursor.line,
+                )
+            } else {
+                self.row(fields, separator, values, cursor.line, events)
+            };
+            if events.settle(result, cursor, extent)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    /// The separator of all rows in `text`, if there is no choice.
+    fn fast_separator(&self, text: &str) -> Option<u8> {
+        self.separator.or_else(|| memchr2(b';', b'\t', text.as_bytes()).is_none().then_some(b','))
+    }
+
+    /// The separator of the row at the cursor, or `None` if there is no row to read now.
+    fn row_separator(&mut self, text: &str, last: bool, cursor: &mut Cursor) -> Option<u8> {
         if self.separator.is_some() {
             return self.separator;
         }
@@ -98,36 +130,25 @@ impl Csv {
             (self.separator, cursor.skip) = (Some(separator), 1);
             return None;
         }
-        let Some((name, separator)) = first_field(line) else { return Some(b',') };
-        if matches!(names.find(name), Ok(Name::Known(_))) {
-            self.separator = Some(separator);
-        }
-        Some(separator)
+        Some(first_separator(line).unwrap_or(b','))
     }
 
-    /// A row with fields that are not spelled as in the text.
-    #[cold]
-    fn rewritten_row(
-        &mut self,
-        fields: &[&str],
-        doubled: &[usize],
-        line: u64,
-        events: &mut Events<'_, '_>,
-    ) -> Result<Flow, Error> {
+    /// The fields of a row in which some are not spelled as in the text.
+    fn rewrite<'t>(&self, fields: &[&'t str], doubled: &[usize]) -> Vec<Cow<'t, str>> {
         let rewrite = |field| with_decimal_point(field).filter(|_| self.decimal_comma);
         let mut fields: Vec<Cow<'_, str>> =
             fields.iter().map(|&field| rewrite(field).map_or(field.into(), Cow::from)).collect();
         for &at in doubled {
             fields[at] = fields[at].replace("\"\"", "\"").into();
         }
-        let fields: Vec<&str> = fields.iter().map(AsRef::as_ref).collect();
-        self.row(&fields, &mut Vec::new(), line, events)
+        fields
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn row<'t>(
         &mut self,
         fields: &[&'t str],
+        separator: u8,
         values: &mut Vec<&'t str>,
         line: u64,
         events: &mut Events<'_, '_>,
@@ -135,11 +156,17 @@ impl Csv {
         if fields.iter().all(|field| field.is_empty()) {
             return Ok(Flow::Continue);
         }
-        match &self.layout {
+        let result = match &self.layout {
             Layout::Positional => positional(fields, events.timed, line, events),
             Layout::Header(columns) => columns.row(fields, values, line, events),
             Layout::Unknown => self.first_row(fields, line, events),
+        };
+        if self.separator.is_none() && fields.len() > 1 {
+            let is_known = matches!(events.names().find(fields[0]), Ok(Name::Known(_)));
+            let is_header = matches!(&self.layout, Layout::Header(columns) if columns.count() > 1);
+            self.separator = (is_known || is_header).then_some(separator);
         }
+        result
     }
 
     #[cold]
@@ -162,17 +189,16 @@ impl Csv {
     }
 }
 
-/// The first field of a line, and the separator after it.
-fn first_field(line: &str) -> Option<(&str, u8)> {
-    let line = line.trim_start_matches(' ');
-    let (name, rest) = match line.strip_prefix('"') {
-        Some(quoted) => quoted.split_once('"')?,
-        None => line.split_at(line.find(SEPARATORS)?),
+/// The separator after the first field of a line.
+fn first_separator(line: &str) -> Option<u8> {
+    let rest = match line.trim_start_matches(' ').strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?.1,
+        None => &line[line.find(SEPARATORS)?..],
     };
     // A tab before a comma or semicolon only lines up the columns.
     let visible = rest.trim_ascii_start().bytes().next().filter(|byte| b",;".contains(byte));
     let tab = rest.trim_start_matches(' ').starts_with('\t').then_some(b'\t');
-    Some((name.trim_ascii(), visible.or(tab)?))
+    visible.or(tab)
 }
 
 /// Reads `name, value, ...`. Padding may stand before the time and after it.
@@ -185,12 +211,14 @@ pub fn positional(
 ) -> Result<Flow, Error> {
     let (name, mut values) = (fields[0], &fields[1..]);
     let found = events.names().find(name)?;
-    let arity = match found {
-        Name::Known(index) => events.context.signature.events[index].parameters.len(),
-        Name::Control(control) => return events.control(control),
-        Name::Other => 0,
-        Name::Doubtful => events.names().examine(fields, line).map(|()| 0)?,
-    };
+    let mut arity = 0;
+    if let Name::Known(index) = found {
+        arity = events.context.signature.events[index].parameters.len();
+    } else if let Name::Control(control) = found {
+        return events.control(control);
+    } else if found == Name::Doubtful {
+        events.names().examine(fields, line)?;
+    }
     let mut time = None;
     if timed {
         let (last, rest) = unpadded(values, 0).split_last().ok_or_else(no_time)?;
@@ -202,7 +230,9 @@ pub fn positional(
 /// `values` without the empty ones at the end, but no fewer than `arity`.
 #[inline(always)]
 pub fn unpadded<'a, 't>(mut values: &'a [&'t str], arity: usize) -> &'a [&'t str] {
-    while let ([rest @ .., ""], true) = (values, values.len() > arity) {
+    while values.len() > arity
+        && let [rest @ .., ""] = values
+    {
         values = rest;
     }
     values

@@ -40,13 +40,30 @@ impl<'a> Events<'_, 'a> {
             Name::Known(index) => (self.context.signature.events[index].name.as_str(), Some(index)),
             _ => (name, None),
         };
-        let (time, file) = (Time::ZERO, self.file);
-        let mut event = Event { name, index, values, time, written_time, file, line };
-        let Some(text) = written_time else { return self.consumer.event(&event) };
-        // A rejected event does not move the clock.
+        self.deliver_exact(name, index, values, written_time, line)
+    }
+
+    /// Like [`Events::deliver`], for a name that is spelled as in the spec.
+    #[inline(always)]
+    pub fn deliver_exact(
+        &mut self,
+        name: &str,
+        index: Option<usize>,
+        values: &[&str],
+        written_time: Option<&str>,
+        line: u64,
+    ) -> Result<Flow, Error> {
+        let file = self.file;
+        let event = |time| Event { name, index, values, time, written_time, file, line };
+        let Some(text) = written_time else { return self.consumer.event(&event(Time::ZERO)) };
+        // The clock moves last, since a rejected event must not move it.
+        if let Some(time) = self.context.clock.read_plain(text) {
+            let flow = self.consumer.event(&event(time))?;
+            self.context.clock.set(time);
+            return Ok(flow);
+        }
         let mut clock = self.context.clock;
-        event.time = clock.advance(text, self.context.options)?;
-        let flow = self.consumer.event(&event)?;
+        let flow = self.consumer.event(&event(clock.advance(text, self.context.options)?))?;
         self.context.clock = clock;
         Ok(flow)
     }

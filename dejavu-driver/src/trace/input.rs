@@ -9,8 +9,9 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
-/// Small enough for the bytes and their text to stay in the processor's cache.
-const CHUNK: usize = 64 << 10;
+/// Small enough for the bytes and their text to stay in the processor's cache. Not a multiple of
+/// the page size: copying between buffers at nearly the same page offset is slow on AMD processors.
+const CHUNK: usize = 62 << 10;
 /// The longest that a read waits for input.
 const PATIENCE: Duration = Duration::from_millis(20);
 

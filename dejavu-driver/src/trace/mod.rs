@@ -1,8 +1,9 @@
 //! Reads a trace, without judging it.
 //!
-//! Bytes become text (`input`), text becomes rows (`reader`, `split`), and rows become events
+//! Bytes become text (`input`), text becomes rows (`reader`, `split`, `batch`), and rows become events
 //! (`csv`, `columns`, `json`), whose names and times are then checked (`names`, `clock`).
 
+mod batch;
 mod clock;
 mod columns;
 mod csv;

@@ -2,15 +2,12 @@
 
 use super::Control;
 use crate::error::Error;
+use crate::name_map::NameMap;
 use crate::options::TraceOptions;
 use dejavu_runtime::{EventSignature, Text};
 use foldhash::{HashMap, HashMapExt};
 
 pub const SEPARATORS: [char; 3] = [',', ';', '\t'];
-
-/// How many other names are remembered, and up to what length, so that memory stays flat.
-const REMEMBERED: usize = 1000;
-const LONGEST: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
@@ -24,7 +21,9 @@ pub enum Name {
 pub struct Names<'a> {
     events: &'a [EventSignature],
     options: &'a TraceOptions,
-    seen: HashMap<Text, Name>,
+    /// The index and arity of each event, by its exact name.
+    exact: NameMap<(u32, u32)>,
+    seen: NameMap<Name>,
     by_lowercase: HashMap<Text, Vec<usize>>,
 }
 
@@ -35,20 +34,28 @@ pub fn is_header_word(field: &str) -> bool {
 
 impl<'a> Names<'a> {
     pub fn new(events: &'a [EventSignature], options: &'a TraceOptions) -> Self {
-        let (mut seen, mut by_lowercase) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        seen.insert("#init#".into(), Name::Control(Control::Init));
-        seen.insert("#end#".into(), Name::Control(Control::End));
+        let (mut seen, mut by_lowercase) = (NameMap::new(), HashMap::<_, Vec<_>>::new());
+        let mut exact = NameMap::new();
+        seen.insert("#init#", Name::Control(Control::Init));
+        seen.insert("#end#", Name::Control(Control::End));
         for (index, event) in events.iter().enumerate() {
-            seen.insert(event.name.clone(), Name::Known(index));
+            seen.insert(&event.name, Name::Known(index));
+            exact.insert(&event.name, (index as u32, event.parameters.len() as u32));
             by_lowercase.entry(event.name.to_lowercase()).or_default().push(index);
         }
-        Self { events, options, seen, by_lowercase }
+        Self { events, options, exact, seen, by_lowercase }
+    }
+
+    /// The index and arity of the event with just this name.
+    #[inline(always)]
+    pub fn exact(&self, name: &str) -> Option<(usize, usize)> {
+        self.exact.get(name).map(|(index, arity)| (index as usize, arity as usize))
     }
 
     #[inline(always)]
     pub fn find(&mut self, name: &str) -> Result<Name, Error> {
         match self.seen.get(name) {
-            Some(found) => Ok(*found),
+            Some(found) => Ok(found),
             None => self.find_new(name),
         }
     }
@@ -56,9 +63,7 @@ impl<'a> Names<'a> {
     #[inline(never)]
     fn find_new(&mut self, name: &str) -> Result<Name, Error> {
         let found = self.classify(name)?;
-        if self.seen.len() < self.events.len() + REMEMBERED && name.len() <= LONGEST {
-            self.seen.insert(name.into(), found);
-        }
+        self.seen.insert_if_room(name, found);
         Ok(found)
     }
 
@@ -68,7 +73,7 @@ impl<'a> Names<'a> {
         let name = written.trim_matches(is_invisible);
         let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
         if let Some(found) = self.seen.get(name) {
-            return Ok(*found);
+            return Ok(found);
         }
         if name.contains('\0') {
             return Err(Error::bad_event("the event's name has a NUL character")

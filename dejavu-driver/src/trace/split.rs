@@ -41,85 +41,6 @@ pub fn line_end(text: &str, start: usize) -> (usize, Extent) {
     (length, Extent::ending_at(text.as_bytes(), start + length))
 }
 
-/// Splits rows without quotes, by looking only at the bytes that can matter.
-pub struct Scanner<'t> {
-    text: &'t str,
-    separator: u8,
-    /// A bit for each byte still to be looked at in the block that starts at `block`.
-    marks: u64,
-    block: usize,
-}
-
-const BLOCK: usize = 64;
-
-impl<'t> Scanner<'t> {
-    pub fn new(text: &'t str, start: usize, separator: u8) -> Self {
-        Self { text, separator, marks: marks(&text.as_bytes()[start..], separator), block: start }
-    }
-
-    /// Splits the next row, which starts at `start`. Gives up at a quote and at the end of the text.
-    #[inline(always)]
-    pub fn row(&mut self, mut start: usize, fields: &mut Vec<&'t str>) -> Option<Extent> {
-        let bytes = self.text.as_bytes();
-        let mut has_blanks = false;
-        fields.clear();
-        let extent = loop {
-            let at = self.next_mark()?;
-            let byte = bytes[at];
-            if byte == self.separator {
-                fields.push(&self.text[start..at]);
-                start = at + 1;
-            } else if byte == b'\n' {
-                fields.push(&self.text[start..at]);
-                break Extent { end: at + 1, line_ends: 1, terminated: true };
-            } else if byte == b'\r' {
-                fields.push(&self.text[start..at]);
-                let extent = Extent::ending_at(bytes, at);
-                if extent.end == at + 2 {
-                    self.next_mark();
-                }
-                break extent;
-            } else if byte == b'"' {
-                return None;
-            } else {
-                has_blanks = true;
-            }
-        };
-        if has_blanks {
-            fields.iter_mut().for_each(|field| *field = trim(field));
-        }
-        Some(extent)
-    }
-
-    #[inline(always)]
-    fn next_mark(&mut self) -> Option<usize> {
-        while self.marks == 0 {
-            self.block += BLOCK;
-            self.marks = marks(self.text.as_bytes().get(self.block..)?, self.separator);
-        }
-        let at = self.block + self.marks.trailing_zeros() as usize;
-        self.marks &= self.marks - 1;
-        Some(at)
-    }
-}
-
-/// A bit for each separator, quote, blank and line end in the first block of `bytes`.
-#[inline]
-fn marks(bytes: &[u8], separator: u8) -> u64 {
-    let is_mark = |byte: u8| u8::from((byte <= b'"') | (byte == separator));
-    let Some(block) = bytes.first_chunk::<BLOCK>() else {
-        return bytes.iter().rfold(0, |marks, &byte| marks << 1 | u64::from(is_mark(byte)));
-    };
-    // The comparisons become vector instructions, and one product gathers eight flags into a byte.
-    let flags: [u8; BLOCK] = std::array::from_fn(|at| is_mark(block[at]));
-    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080);
-    flags.as_chunks().0.iter().fold(0, |marks, flags| marks >> 8 | gather(flags) & 0xff << 56)
-}
-
-fn trim(field: &str) -> &str {
-    field.trim_ascii()
-}
-
 /// Splits any row. `doubled` receives the positions of the fields in which `""` stands for a quote.
 /// Returns `None` if the row needs more text.
 pub fn any_row<'t>(
@@ -149,7 +70,7 @@ pub fn any_row<'t>(
         } else {
             let length = memchr3(separator, b'\n', b'\r', &bytes[at..]);
             let end = length.map_or(bytes.len(), |length| at + length);
-            fields.push(trim(&text[at..end]));
+            fields.push(text[at..end].trim_ascii());
             at = end;
         }
         match bytes.get(at) {

@@ -1,0 +1,161 @@
+use clap::Parser;
+use dejavu_driver::trace::{Event, Flow, Trace};
+use dejavu_driver::{Check, Options, Status};
+use dejavu_runtime::phase::Phase;
+use dejavu_runtime::{
+    Binding, EventError, EventSignature, Monitor, Number, Signature, Time, Verdict, Violation,
+};
+use std::collections::HashSet;
+use tempfile::TempDir;
+
+pub fn event(name: &str, parameters: &[&str]) -> EventSignature {
+    EventSignature { name: name.into(), parameters: parameters.iter().map(|&p| p.into()).collect() }
+}
+
+/// Only an open file is closed. The spec orders the level of `gauge`.
+#[derive(Default)]
+pub struct Files {
+    has_time_bound: bool,
+    open: HashSet<String>,
+    violations: Vec<Violation>,
+}
+
+impl Files {
+    pub fn with_time_bound() -> Self {
+        Self { has_time_bound: true, ..Self::default() }
+    }
+}
+
+impl Monitor for Files {
+    fn signature(&self) -> Signature {
+        Signature {
+            events: vec![
+                event("open", &["file", "mode"]),
+                event("close", &["file"]),
+                event("gauge", &["level"]),
+                event("tick", &[]),
+            ],
+            properties: vec!["opened".into()],
+            time_bound: self.has_time_bound.then(|| ("P[<=5]".into(), 3)),
+            fingerprint: 1,
+        }
+    }
+
+    fn step(&mut self, event: Option<usize>, values: &[&str], _: Time) -> Verdict<'_> {
+        self.violations.clear();
+        match (event, values) {
+            (Some(0), [file, _]) => _ = self.open.insert(file.to_string()),
+            (Some(1), [file]) if self.open.remove(*file) => {}
+            (Some(1), &[file]) => self.violations.push(Violation {
+                property: "opened".into(),
+                index: 0,
+                bindings: vec![
+                    Binding { variable: "f".into(), value: Some(file.into()) },
+                    Binding { variable: "m".into(), value: None },
+                ],
+            }),
+            (Some(2), &[level]) if Number::parse(level).is_none() => {
+                let (event, parameter) = ("gauge".into(), "level".into());
+                return Err(EventError::NotANumber { event, parameter, value: level.into() });
+            }
+            (Some(2), [_]) | (Some(3), []) | (None, _) => {}
+            (Some(index), _) => {
+                let EventSignature { name, parameters } = self.signature().events.remove(index);
+                let (expected, found) = (parameters.len(), values.len());
+                return Err(EventError::Arity { event: name, expected, found });
+            }
+        }
+        Ok(&self.violations)
+    }
+}
+
+/// Trace files in a directory of their own, and the options to read them with.
+pub struct Setup {
+    pub directory: TempDir,
+    pub options: Options,
+}
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    options: Options,
+}
+
+pub struct Run {
+    pub status: Status,
+    pub out: String,
+    /// The messages, and then the error that ended the run.
+    pub err: String,
+}
+
+impl Setup {
+    pub fn new(name: &str, content: impl AsRef<[u8]>, flags: &str) -> Self {
+        Self::files(&[(name, content.as_ref())], flags)
+    }
+
+    pub fn files(files: &[(&str, &[u8])], flags: &str) -> Self {
+        let directory = TempDir::new().unwrap();
+        let mut arguments = vec!["monitor".into()];
+        for (name, content) in files {
+            std::fs::write(directory.path().join(name), content).unwrap();
+            arguments.push(directory.path().join(name));
+        }
+        arguments.extend(flags.split_whitespace().map(Into::into));
+        Self { directory, options: Arguments::parse_from(arguments).options }
+    }
+
+    /// What `describe` says of each event, or the error.
+    pub fn map<T>(&self, describe: impl Fn(&Event) -> T) -> Result<Vec<T>, String> {
+        let (signature, mut events) = (Files::default().signature(), Vec::new());
+        let mut collect = |event: &Event| {
+            events.push(describe(event));
+            Ok(Flow::Continue)
+        };
+        let read =
+            Trace::open(&self.options.trace, &signature).and_then(|mut it| it.read(&mut collect));
+        read.map(|_| events).map_err(|error| self.relative(error.to_string().as_bytes()))
+    }
+
+    /// The events as `name|value|value@time`, with spaces between them.
+    pub fn events(&self) -> String {
+        let describe = |event: &Event| {
+            let time = event.written_time.map(|_| format!("@{}", event.time));
+            [&[event.name], event.values].concat().join("|") + &time.unwrap_or_default()
+        };
+        self.map(describe).unwrap().join(" ")
+    }
+
+    pub fn run(&self) -> Run {
+        self.run_with(None, &mut Files::default())
+    }
+
+    pub fn run_with(&self, phase: Option<&mut dyn Phase>, monitor: &mut Files) -> Run {
+        let (mut out, mut err) = (Vec::new(), Vec::new());
+        let mut check = Check::new(&self.options).output(&mut out).messages(&mut err);
+        if let Some(phase) = phase {
+            check = check.phase(phase);
+        }
+        let outcome = check.run(monitor);
+        err.extend(outcome.error.iter().flat_map(|error| error.to_string().into_bytes()));
+        Run { status: outcome.status, out: self.relative(&out), err: self.relative(&err) }
+    }
+
+    fn relative(&self, text: &[u8]) -> String {
+        let directory = format!("{}{}", self.directory.path().display(), std::path::MAIN_SEPARATOR);
+        str::from_utf8(text).unwrap().replace(&directory, "")
+    }
+}
+
+pub fn events(name: &str, content: impl AsRef<[u8]>, flags: &str) -> String {
+    Setup::new(name, content, flags).events()
+}
+
+/// Asserts that the run ends with status 2 and an error that has all of `parts`.
+#[track_caller]
+pub fn assert_refused(name: &str, content: impl AsRef<[u8]>, flags: &str, parts: &[&str]) {
+    let run = Setup::new(name, content, flags).run();
+    assert_eq!(run.status, Status::Error, "{}", run.out);
+    for part in parts {
+        assert!(run.err.contains(part), "no {part:?} in {:?}", run.err);
+    }
+}
