@@ -1,7 +1,7 @@
 //! A first phase: code that turns raw events into the events that a spec talks about.
 
 use crate::{EventSignature, Monitor, Signature, Text, Time, Violation};
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 /// Why a phase, or the monitor behind it, rejected an event.
 pub type PhaseError = Box<dyn std::error::Error + Send + Sync>;
@@ -187,7 +187,7 @@ impl<P: Phase> Next for Through<'_, P> {
 
 /// Finds the number that [`Monitor::step`] takes for an event name.
 #[derive(Clone, Debug)]
-pub struct EventIndex(HashMap<Text, usize, foldhash::fast::RandomState>);
+pub struct EventIndex(HashMap<Text, usize>);
 
 impl EventIndex {
     pub fn new(signature: &Signature) -> Self {

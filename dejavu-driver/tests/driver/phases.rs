@@ -1,4 +1,4 @@
-use crate::support::{Files, Run, Setup, event};
+use crate::support::{Files, Run, Setup};
 use dejavu_driver::Status;
 use dejavu_runtime::phase::{Next, Numbering, Phase, PhaseError, Pipeline};
 use dejavu_runtime::{EventSignature, Time};
@@ -32,7 +32,7 @@ impl Phase for Shut {
     }
 
     fn inputs(&self) -> Vec<EventSignature> {
-        vec![event("shut", &["path", "times"])]
+        vec![EventSignature::new("shut", &["path", "times"])]
     }
 
     fn numbering(&self) -> Numbering {

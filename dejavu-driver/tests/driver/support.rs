@@ -3,19 +3,17 @@ use dejavu_driver::trace::{Event, Flow, Trace};
 use dejavu_driver::{Check, Options, Status};
 use dejavu_runtime::phase::Phase;
 use dejavu_runtime::{
-    Binding, EventError, EventSignature, Monitor, Number, Signature, Time, Verdict, Violation,
+    Binding, Context, EventError, EventSignature, Monitor, Number, Relation, Signature, Time,
+    Verdict, Violation,
 };
 use std::collections::HashSet;
 use tempfile::TempDir;
-
-pub fn event(name: &str, parameters: &[&str]) -> EventSignature {
-    EventSignature { name: name.into(), parameters: parameters.iter().map(|&p| p.into()).collect() }
-}
 
 /// Only an open file is closed. The spec orders the level of `gauge`.
 #[derive(Default)]
 pub struct Files {
     has_time_bound: bool,
+    context: Context,
     open: HashSet<String>,
     violations: Vec<Violation>,
 }
@@ -30,10 +28,10 @@ impl Monitor for Files {
     fn signature(&self) -> Signature {
         Signature {
             events: vec![
-                event("open", &["file", "mode"]),
-                event("close", &["file"]),
-                event("gauge", &["level"]),
-                event("tick", &[]),
+                EventSignature::new("open", &["file", "mode"]),
+                EventSignature::new("close", &["file"]),
+                EventSignature::new("gauge", &["level"]),
+                EventSignature::new("tick", &[]),
             ],
             properties: vec!["opened".into()],
             time_bound: self.has_time_bound.then(|| ("P[<=5]".into(), 3)),
@@ -66,6 +64,22 @@ impl Monitor for Files {
             }
         }
         Ok(&self.violations)
+    }
+
+    fn restarted(&self) -> Self {
+        Self { has_time_bound: self.has_time_bound, ..Self::default() }
+    }
+
+    fn labels(&self) -> Vec<[&str; 2]> {
+        Vec::new()
+    }
+
+    fn parts(&self) -> (&Context, Vec<&dyn Relation>) {
+        (&self.context, Vec::new())
+    }
+
+    fn parts_mut(&mut self) -> (&mut Context, Vec<&mut dyn Relation>) {
+        (&mut self.context, Vec::new())
     }
 }
 
