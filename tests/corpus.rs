@@ -28,30 +28,13 @@ fn module(spec: &Path) -> Option<String> {
 }
 
 fn answer(row: &Row, output: &Output) -> Option<Answer> {
-    let number = |line: &str| {
-        let (_, rest) = line.strip_prefix("*** Property ")?.split_once(" on event number ")?;
-        rest.split(':').next()?.parse().ok()
-    };
-    let numbers: Vec<_> = str::from_utf8(&output.stdout).ok()?.lines().filter_map(number).collect();
+    let numbers: Vec<_> = corpus::violations(&output.stdout).iter().map(|found| found.0).collect();
     match (output.status.code()?, numbers.is_empty()) {
         (0, true) | (1, false) => Some(Answer::Violations(numbers)),
         (2, _) if module(&row.spec).is_none() => Some(Answer::BadSpec),
         (2, _) => Some(Answer::BadTrace),
         _ => None,
     }
-}
-
-/// A binary that runs the monitor whose number is in the variable `MONITOR`.
-fn scratch(modules: &[String]) -> Scratch {
-    let arm = |n| format!("\"{n}\" => dejavu_driver::main(corpus::m{n}::Monitor::default()),\n");
-    let arms: String = (0..modules.len()).map(arm).collect();
-    let main = format!(
-        "fn main() -> std::process::ExitCode {{
-            match std::env::var(\"MONITOR\").unwrap().as_str() {{ {arms} _ => panic!() }}
-        }}"
-    );
-    let dependencies = ["dejavu-driver", "dejavu-runtime"];
-    Scratch::new(env!("CARGO_TARGET_TMPDIR"), "corpus", &dependencies, modules, &main)
 }
 
 #[test]
@@ -74,7 +57,7 @@ fn generated_code_prints_what_check_does_and_has_no_warnings() {
     let mut modules: Vec<_> = compiled.iter().map(|(_, module)| module.clone()).collect();
     modules.sort();
     modules.dedup();
-    let scratch = scratch(&modules);
+    let scratch = Scratch::with_driver(env!("CARGO_TARGET_TMPDIR"), "corpus", &modules);
     let binary = scratch.build();
     for (row, module) in &compiled {
         let number = modules.binary_search(module).unwrap().to_string();

@@ -63,3 +63,13 @@ pub fn read(directory: &Path) -> Vec<Row> {
     };
     table.lines().skip(1).map(row).collect()
 }
+
+/// The event number and property of each violation in a monitor's text output.
+pub fn violations(stdout: &[u8]) -> Vec<(usize, String)> {
+    let violation = |line: &str| {
+        let rest = line.strip_prefix("*** Property ")?;
+        let (property, rest) = rest.split_once(" violated on event number ")?;
+        Some((rest.split_once(':')?.0.parse().ok()?, property.to_owned()))
+    };
+    String::from_utf8_lossy(stdout).lines().filter_map(violation).collect()
+}

@@ -45,14 +45,26 @@ impl Scratch {
         scratch
     }
 
+    /// A crate whose binary is a generated monitor's. Its variable `MONITOR` picks the module.
+    pub fn with_driver(temporary: &str, name: &str, modules: &[String]) -> Self {
+        let arm =
+            |n| format!("\"{n}\" => dejavu_driver::main({name}::m{n}::Monitor::default()),\n");
+        let arms: String = (0..modules.len()).map(arm).collect();
+        let main = format!(
+            "fn main() -> std::process::ExitCode {{
+                match std::env::var(\"MONITOR\").unwrap().as_str() {{ {arms} _ => panic!() }}
+            }}"
+        );
+        Self::new(temporary, name, &["dejavu-driver", "dejavu-runtime"], modules, &main)
+    }
+
     /// Leaves a file alone if it is current, so that cargo has nothing to build.
-    pub fn write(&self, path: &str, text: &str) -> PathBuf {
+    fn write(&self, path: &str, text: &str) {
         let path = self.directory.join(path);
         if !fs::read_to_string(&path).is_ok_and(|old| old == text) {
             fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).expect("a directory");
             fs::write(&path, text).expect("a writable file");
         }
-        path
     }
 
     /// The path of the binary.

@@ -151,6 +151,9 @@ impl Writer {
             3 => format!("(!{} {} {atom})", self.atom(scope), self.since()),
             4 => format!("({atom} | @ {atom})"),
             5 => format!("!({atom} -> {})", self.atom(scope)),
+            6 | 7 if self.daring && self.has_room(scope) => {
+                format!("P {}", self.quantified("Exists", scope, Self::atom))
+            }
             _ => atom.clone(),
         };
         let body = body(self, &scope.guarded_by(&atom));
