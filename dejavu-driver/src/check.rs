@@ -1,18 +1,19 @@
 //! Sets up a run and brings it to its end.
 
+use crate::checkpoint::{self, Run};
 use crate::error::Error;
 use crate::judge::{Judge, Observer};
 use crate::options::Options;
-use crate::output::{Output, ResultFile};
-use crate::progress::Progress;
+use crate::output::Output;
 use crate::session::Session;
 use crate::summary::{Summary, Tally};
-use crate::trace::{Flow, Trace};
+use crate::trace::{Trace, is_stdin};
 use dejavu_runtime::phase::{EventIndex, Phase, Verdicts};
 use dejavu_runtime::{Monitor, Signature};
+use same_file::Handle;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -120,23 +121,40 @@ impl<'a> Check<'a> {
         self.interrupt(|| signalled.load(Ordering::Relaxed))
     }
 
-    pub fn run(mut self, monitor: &mut dyn Monitor) -> Outcome {
-        let signature = monitor.signature();
+    pub fn run(mut self, monitor: &mut impl Monitor) -> Outcome {
+        let mut verdicts = Verdicts::new(&monitor.signature());
+        let phase = self.phase.as_deref_mut().map(|phase| (phase as _, &mut verdicts));
+        let path = self.options.checkpoint.as_deref();
+        let resumed = path.map_or(Ok(None), |path| checkpoint::resume(path, monitor, phase));
+        self.run_from(resumed, monitor, verdicts)
+    }
+
+    fn run_from(
+        mut self,
+        resumed: Result<Option<Run>, Error>,
+        monitor: &mut dyn Monitor,
+        verdicts: Verdicts,
+    ) -> Outcome {
+        let (options, signature) = (self.options, monitor.signature());
         let raw_signature = with_inputs(&signature, self.phase.as_deref());
         let show_progress = self.messages.is_none();
         let mut messages = self.messages.unwrap_or_else(|| Box::new(io::stderr()));
         let judge = Judge {
-            options: self.options,
+            options,
             monitor,
             observer: self.observer.map(|observer| observer as _),
-            output: Output::new(self.options, &mut self.out, &mut messages),
+            output: Output::new(options, &mut self.out, &mut messages),
             tally: Tally::new(&signature),
-            verdicts: Verdicts::new(&signature),
+            verdicts,
             index: EventIndex::new(&signature),
         };
-        let (phase, interrupt) = (self.phase.map(|phase| phase as _), &mut self.interrupt);
-        let mut session = Session { judge, phase, interrupt, interrupted: false };
-        let finished = check(&mut session, &raw_signature, show_progress);
+        let phase = self.phase.map(|phase| phase as _);
+        let mut session = Session::new(judge, phase, &mut self.interrupt);
+        let finished = resumed.and_then(|resumed| {
+            let trace = Trace::open(&options.trace, &raw_signature)?;
+            refuse_overwriting(options)?;
+            session.run(trace, resumed, show_progress)
+        });
         let summary = session.judge.tally.summary();
         let status = match finished {
             Err(_) => Status::Error,
@@ -149,39 +167,18 @@ impl<'a> Check<'a> {
     }
 }
 
-/// Returns whether all the input that there was has been read.
-fn check(session: &mut Session<'_>, signature: &Signature, progress: bool) -> Result<bool, Error> {
-    let options = session.judge.options;
-    let mut trace = Trace::open(&options.trace, signature)?;
-    if let Some(path) = &options.result_file {
-        refuse_overwriting(path, options)?;
-        session.judge.output.results = Some(ResultFile::create(path)?);
-    }
-    session.judge.output.progress = trace.size().filter(|_| progress).and_then(Progress::new);
-    let read = trace.read(session);
-    session.judge.output.progress = None;
-    let flushed = session.flush();
-    let finished = read? == Flow::Continue || trace.position().live;
-    flushed?;
-    session.summarise()?;
-    if session.interrupted && !finished {
-        session.judge.output.message("warning: interrupted before the end of the trace\n")?;
-    }
-    session.judge.output.flush()?;
-    Ok(finished)
-}
-
-fn refuse_overwriting(output: &Path, options: &Options) -> Result<(), Error> {
-    let is_output = |trace: &Path| {
-        let identity = match trace.as_os_str() == "-" {
-            true => same_file::Handle::stdin(),
-            false if trace.is_file() => same_file::Handle::from_path(trace),
-            false => return false,
-        };
-        identity.is_ok_and(|trace| same_file::Handle::from_path(output).is_ok_and(|it| it == trace))
+fn refuse_overwriting(options: &Options) -> Result<(), Error> {
+    let Some(results) = &options.result_file else { return Ok(()) };
+    let identity = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let output = identity(results);
+    let is_output = |input: &PathBuf| {
+        let other = || if is_stdin(input) { Handle::stdin().ok() } else { identity(input) };
+        (input == results && !is_stdin(input)) || (output.is_some() && other() == output)
     };
-    if output.is_file() && options.trace.paths.iter().any(|trace| is_output(trace)) {
-        return Err(Error::new("this is the trace, and would be overwritten").in_file(output));
+    if options.trace.paths.iter().chain(&options.checkpoint).any(is_output) {
+        let cause =
+            "the result file is also the trace or the checkpoint, which would be overwritten";
+        return Err(Error::new(cause).in_file(results));
     }
     Ok(())
 }

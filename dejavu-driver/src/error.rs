@@ -45,6 +45,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn or_in_file(self, path: &Path) -> Self {
+        if self.file().is_some() { self } else { self.in_file(path) }
+    }
+
     /// A bad event belongs to its line. Other errors that come up at that moment do not.
     pub(crate) fn at_event(self, file: &str, line: u64) -> Self {
         if self.is_bad_event() { self.at(file, line) } else { self }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+mod checkpoint;
 mod error;
 mod escape;
 mod judge;
@@ -13,6 +14,8 @@ mod name_map;
 mod options;
 mod output;
 mod progress;
+mod relations;
+mod results;
 mod session;
 mod summary;
 pub mod trace;

@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// What to read and what to write.
 #[derive(Args, Clone, Debug, Default)]
@@ -28,6 +29,23 @@ pub struct Options {
     /// Stop after the first event that violates a property
     #[arg(long, help_heading = "Running")]
     pub fail_fast: bool,
+
+    /// Stop if the stored relations outgrow this size, such as 500M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Running")]
+    pub max_memory: Option<u64>,
+
+    /// Resume from this file if it exists; save to it at intervals and at the end
+    #[arg(long, value_name = "FILE", help_heading = "Running")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// The time between checkpoints [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "checkpoint")]
+    #[arg(help_heading = "Running")]
+    pub checkpoint_interval: Option<Duration>,
+
+    /// If the trace is not the checkpoint's, read it as the events that follow
+    #[arg(long, requires = "checkpoint", help_heading = "Running")]
+    pub allow_new_trace: bool,
 }
 
 impl Options {
@@ -161,6 +179,25 @@ fn separator(text: &str) -> Result<u8, &'static str> {
         b"tab" | b"\\t" => Ok(b'\t'),
         [byte] if !b"\"\r\n".contains(byte) => Ok(*byte),
         _ => Err("expected `tab` or one ASCII character other than a quote"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds")
+}
+
+/// Bytes, or with K, M, G or T, powers of 1024.
+fn size(text: &str) -> Result<u64, &'static str> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = text[number.len()..].to_ascii_uppercase();
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(&unit);
+    match (number.trim().parse::<f64>(), ["", "K", "M", "G", "T"].iter().position(|&it| it == unit))
+    {
+        (Ok(number), Some(power)) if number > 0.0 => {
+            Ok((number * 1024f64.powi(power as i32)) as u64)
+        }
+        _ => Err("expected a size such as 500M or 2G"),
     }
 }
 

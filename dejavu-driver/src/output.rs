@@ -1,16 +1,15 @@
 //! Writes violations, messages and the result file.
 
-use crate::error::{Error, cannot};
+use crate::error::Error;
 use crate::escape::{push_string, push_value};
 use crate::judge::Step;
 use crate::options::{Format, Options};
 use crate::progress::Progress;
+use crate::results::ResultFile;
 use crate::trace::Event;
 use dejavu_runtime::Violation;
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::path::Path;
 
 /// Output is written when this much has gathered, and before each read of the trace.
 const BUFFER: usize = 64 << 10;
@@ -102,26 +101,6 @@ impl<'a> Output<'a> {
         }
         self.pending.clear();
         results
-    }
-}
-
-/// One event number per violation.
-pub struct ResultFile<'a> {
-    path: &'a Path,
-    file: File,
-    pending: Vec<u8>,
-}
-
-impl<'a> ResultFile<'a> {
-    pub fn create(path: &'a Path) -> Result<Self, Error> {
-        let file = File::create(path).map_err(cannot("create the result file", path))?;
-        Ok(Self { path, file, pending: Vec::new() })
-    }
-
-    fn flush(&mut self) -> Result<(), Error> {
-        let written = self.file.write_all(&self.pending);
-        self.pending.clear();
-        written.map_err(cannot("write the result file", self.path))
     }
 }
 

@@ -1,52 +1,177 @@
-//! A run in progress: what happens at each event, and between events.
+//! A run in progress: what happens at each event, between events and at the end.
 
+use crate::checkpoint::{Checkpoints, Run};
 use crate::error::Error;
 use crate::judge::Judge;
-use crate::trace::{Consumer, Control, Event, Flow, Position};
+use crate::options::Mode;
+use crate::output::push_event;
+use crate::progress::Progress;
+use crate::relations::{self, Changes};
+use crate::results::ResultFile;
+use crate::trace::{Consumer, Control, Event, Flow, Position, Trace};
 use dejavu_runtime::phase::Phase;
 
-pub struct Session<'a> {
-    pub judge: Judge<'a>,
-    pub phase: Option<&'a mut dyn Phase>,
-    pub interrupt: &'a mut dyn FnMut() -> bool,
-    pub interrupted: bool,
-}
-
-impl Session<'_> {
-    pub fn flush(&mut self) -> Result<(), Error> {
-        self.judge.output.flush()?;
-        self.judge.observer.iter_mut().try_for_each(|observer| observer.flush().map_err(Error::new))
-    }
-
-    pub fn summarise(&mut self) -> Result<(), Error> {
-        let summary = self.judge.tally.summary();
-        self.judge.output.report(&summary)?;
-        if summary.is_vacuous() && !self.judge.output.closed {
-            self.judge.output.message(VACUOUS)?;
-        }
-        Ok(())
-    }
-}
+/// How many events pass between two looks at the monitor's size.
+const MEMORY_INTERVAL: u64 = 256;
 
 const VACUOUS: &str = "
 *** WARNING: none of the spec's events occurs in the trace, so its verdicts say nothing.
     Compare the event names; --separator, --name-field and --input change how they are read.
 ";
 
-impl Consumer for Session<'_> {
-    fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
-        match &mut self.phase {
-            None => self.judge.event(event),
-            Some(phase) => self.judge.event_through(*phase, event),
+pub struct Session<'a> {
+    pub judge: Judge<'a>,
+    phase: Option<&'a mut dyn Phase>,
+    interrupt: &'a mut dyn FnMut() -> bool,
+    pub interrupted: bool,
+    checkpoints: Option<Checkpoints<'a>>,
+    changes: Option<Changes>,
+    /// Whether there is nothing to do at an event but to give it to the monitor.
+    is_plain: bool,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        judge: Judge<'a>,
+        phase: Option<&'a mut dyn Phase>,
+        interrupt: &'a mut dyn FnMut() -> bool,
+    ) -> Self {
+        let options = judge.options;
+        let is_plain = phase.is_none()
+            && options.checkpoint.is_none()
+            && options.max_memory.is_none()
+            && options.mode != Some(Mode::Debug);
+        let (checkpoints, changes) = (None, None);
+        Self { judge, phase, interrupt, interrupted: false, checkpoints, changes, is_plain }
+    }
+
+    /// Returns whether all the input that there was has been read.
+    pub fn run(
+        &mut self,
+        mut trace: Trace<'_>,
+        resumed: Option<Run>,
+        show_progress: bool,
+    ) -> Result<bool, Error> {
+        self.start(&mut trace, resumed)?;
+        self.judge.output.progress = trace.size().filter(|_| show_progress).and_then(Progress::new);
+        let read = trace.read(self);
+        self.judge.output.progress = None;
+        self.flush()?;
+        // A phase may have acted on part of a bad event, and a checkpoint holds only whole ones.
+        if read.as_ref().err().is_none_or(|error| error.is_bad_event() && self.phase.is_none()) {
+            self.save(trace.position())?;
+        }
+        let finished = read? == Flow::Continue || trace.position().live;
+        self.check_memory()?;
+        self.finish(finished).map(|()| finished)
+    }
+
+    /// Changes no file until the trace is known to suit the checkpoint.
+    fn start(&mut self, trace: &mut Trace<'_>, resumed: Option<Run>) -> Result<(), Error> {
+        let options = self.judge.options;
+        let (is_resumed, run) = (resumed.is_some(), resumed.unwrap_or_default());
+        if let Some(path) = &options.checkpoint {
+            self.checkpoints = Some(Checkpoints::new(path, options, &run)?);
+            let at = trace.resume(run.place.as_ref(), options.allow_new_trace);
+            let at = at.map_err(|error| error.or_in_file(path))?;
+            self.judge.tally.add(&run.summary);
+            if is_resumed {
+                let events = run.summary.events;
+                self.judge
+                    .output
+                    .message(format!("note: resuming after event {events}, at {at}\n"))?;
+            }
+        }
+        if let Some(path) = &options.result_file {
+            let is_new = options.allow_new_trace && !path.exists();
+            self.judge.output.results = Some(match run.results {
+                Some(written) if written.length > 0 && !is_new => {
+                    ResultFile::resume(path, written)?
+                }
+                _ => ResultFile::create(path)?,
+            });
+        }
+        match options.mode {
+            Some(Mode::Profile) => self.judge.monitor.start_profile(),
+            Some(Mode::Debug) => {
+                let (changes, relations) = Changes::new(self.judge.monitor);
+                self.changes = Some(changes);
+                self.judge.output.report(relations)?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, finished: bool) -> Result<(), Error> {
+        let (summary, output) = (self.judge.tally.summary(), &mut self.judge.output);
+        output.report(&summary)?;
+        if self.judge.options.mode == Some(Mode::Profile) {
+            output.report(relations::profile(self.judge.monitor))?;
+        }
+        output.flush()?;
+        if summary.is_vacuous() && !output.closed {
+            output.message(VACUOUS)?;
+        }
+        if self.interrupted && !finished {
+            output.message("warning: interrupted before the end of the trace\n")?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        self.judge.output.flush()?;
+        self.judge.observer.iter_mut().try_for_each(|observer| observer.flush().map_err(Error::new))
+    }
+
+    /// Once the output has closed, violations may have gone unseen, so the last checkpoint stands.
+    fn save(&mut self, position: &Position) -> Result<(), Error> {
+        match &mut self.checkpoints {
+            Some(checkpoints) if !self.judge.output.closed => {
+                checkpoints.save(&self.judge, self.phase.as_deref(), &position.place)
+            }
+            _ => Ok(()),
         }
     }
 
+    fn check_memory(&self) -> Result<(), Error> {
+        let limit = self.judge.options.max_memory;
+        limit.map_or(Ok(()), |limit| relations::check_memory(self.judge.monitor, limit))
+    }
+
+    #[inline(never)]
+    fn event_with_extras(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
+        if let Some(checkpoints) = &mut self.checkpoints {
+            checkpoints.refuse_replay(event)?;
+        }
+        let flow = match &mut self.phase {
+            None => self.judge.event(event)?,
+            Some(phase) => self.judge.event_through(*phase, event)?,
+        };
+        if let Some(changes) = &mut self.changes {
+            let mut shown = Vec::new();
+            push_event(&mut shown, event);
+            let (number, shown) = (self.judge.tally.totals.events, String::from_utf8_lossy(&shown));
+            let changes = changes.next(self.judge.monitor);
+            self.judge.output.report(format!("After event {number}, {shown}:\n{changes}\n"))?;
+        }
+        if self.judge.tally.totals.raw_events.is_multiple_of(MEMORY_INTERVAL) {
+            self.check_memory().map_err(|error| error.at(event.file, event.line))?;
+        }
+        Ok(flow)
+    }
+}
+
+impl Consumer for Session<'_> {
+    fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
+        if self.is_plain { self.judge.event(event) } else { self.event_with_extras(event) }
+    }
+
     fn control(&mut self, control: Control) -> Result<Flow, Error> {
+        let judge = &mut self.judge;
         match control {
-            Control::Init => self.judge.verdicts.reset(),
-            Control::End => {
-                self.judge.output.report(format!("{}\n", self.judge.tally.summary()))?
-            }
+            Control::Init => judge.verdicts.reset(),
+            Control::End => judge.output.report(format!("{}\n", judge.tally.summary()))?,
         }
         Ok(Flow::Continue)
     }
@@ -59,6 +184,9 @@ impl Consumer for Session<'_> {
 
     fn pause(&mut self, position: &Position) -> Result<Flow, Error> {
         self.flush()?;
+        if self.checkpoints.as_ref().is_some_and(|it| it.is_due(&self.judge, &position.place)) {
+            self.save(position)?;
+        }
         let output = &mut self.judge.output;
         if position.live {
             output.progress = None;

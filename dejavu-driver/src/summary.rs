@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// What a run has seen, with what it took over from a checkpoint.
+// Checkpoints store this type, so its fields are part of their format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     /// The number of the last event.
@@ -32,6 +33,18 @@ pub struct EventCount {
 impl Summary {
     pub fn violations(&self) -> u64 {
         self.properties.iter().map(|(_, count)| count).sum()
+    }
+
+    pub(crate) fn records(&self) -> u64 {
+        self.raw_events + self.bad_events
+    }
+
+    /// Whether counting can go on from here without overflow.
+    pub(crate) fn is_plausible(&self) -> bool {
+        let totals = [self.events, self.raw_events, self.bad_events, self.unlisted].into_iter();
+        let violations = self.properties.iter().map(|(_, count)| *count);
+        let counts = totals.chain(violations).chain(self.counts.iter().map(|event| event.count));
+        counts.map(u128::from).sum::<u128>() < 1 << 63
     }
 
     /// Whether the spec has events and none of them occurred, so that the verdicts say nothing.
@@ -86,6 +99,23 @@ impl Tally {
             ..Summary::default()
         };
         Self { totals, others: NameMap::new() }
+    }
+
+    /// Takes over the counts of an earlier run, by name.
+    pub fn add(&mut self, earlier: &Summary) {
+        let totals = &mut self.totals;
+        (totals.events, totals.raw_events) = (earlier.events, earlier.raw_events);
+        (totals.bad_events, totals.unlisted) = (earlier.bad_events, earlier.unlisted);
+        for (name, count) in &earlier.properties {
+            let property = totals.properties.iter_mut().find(|(known, _)| known == name);
+            property.into_iter().for_each(|(_, total)| *total += count);
+        }
+        for event in &earlier.counts {
+            match self.totals.counts.iter_mut().find(|known| known.name == event.name) {
+                Some(known) => known.count += event.count,
+                None => self.count_other(&event.name, event.count),
+            }
+        }
     }
 
     #[inline(always)]

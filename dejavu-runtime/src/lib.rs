@@ -9,6 +9,8 @@ pub mod phase;
 mod relation;
 mod row;
 mod set;
+#[cfg(feature = "snapshot")]
+pub mod snapshot;
 mod state;
 mod table;
 mod time;

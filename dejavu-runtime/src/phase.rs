@@ -204,14 +204,14 @@ impl EventIndex {
 #[derive(Clone, Debug)]
 pub struct Pipeline<P, M> {
     pub phase: P,
-    end: End<M>,
+    pub(crate) end: End<M>,
 }
 
 #[derive(Clone, Debug)]
-struct End<M> {
-    monitor: M,
+pub(crate) struct End<M> {
+    pub monitor: M,
     events: EventIndex,
-    verdicts: Verdicts,
+    pub verdicts: Verdicts,
     violations: Vec<Violation>,
 }
 

@@ -29,6 +29,13 @@ pub enum Fill {
     Truncated,
 }
 
+impl Fill {
+    /// Whether the text ends with a whole record, line end or not.
+    pub fn is_last(self) -> bool {
+        matches!(self, Self::End | Self::Rotated)
+    }
+}
+
 pub struct Input {
     bytes: Box<dyn BufRead>,
     /// Shares its offset with the file under `bytes`.
@@ -76,6 +83,11 @@ impl Input {
 
     pub fn bytes_read(&self) -> u64 {
         (&self.file).stream_position().unwrap_or(0)
+    }
+
+    /// Leaves standard input, if it is a file, for the next reader to start at `offset`.
+    pub fn seek(&self, offset: u64) {
+        _ = (&self.file).seek(io::SeekFrom::Start(offset));
     }
 
     /// Appends the text of at most `limit` bytes, or nothing if none come for a while.

@@ -17,6 +17,7 @@ mod split;
 
 use crate::error::{Error, cannot};
 use crate::options::TraceOptions;
+use crate::results::Prefix;
 use clock::Clock;
 use dejavu_runtime::{Signature, Time};
 use names::Names;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 pub(crate) use clock::with_decimal_point;
+pub(crate) use input::is_stdin;
 
 /// The most bytes that one record may have, as UTF-8.
 pub const RECORD_LIMIT: usize = 4 << 20;
@@ -94,17 +96,27 @@ pub struct Position {
     pub bytes: u64,
     /// Whether the current file is a pipe, or is followed and has been read to its present end.
     pub live: bool,
-    pub place: Place,
+    pub(crate) place: Place,
 }
 
 /// A point between two records, as a checkpoint stores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub(crate) struct Place {
     /// The position of the current file among the paths.
     file: usize,
-    /// The length and CRC-32 of the text read from it. A pipe, which cannot be read again, has none.
-    prefix: Option<(u64, u32)>,
+    /// The text read from it. A pipe, which cannot be read again, has none.
+    prefix: Option<Prefix>,
     clock: Clock,
+}
+
+impl Place {
+    pub fn is_pipe(&self) -> bool {
+        self.prefix.is_none()
+    }
+
+    pub fn is_start_of_file(&self) -> bool {
+        self.prefix.is_some_and(|prefix| prefix.length == 0)
+    }
 }
 
 /// The files of a trace, read as one sequence of events.
@@ -113,6 +125,8 @@ pub struct Trace<'a> {
     /// The size of each file, unless it is a pipe.
     sizes: Vec<Option<u64>>,
     position: Position,
+    /// Set to where a checkpoint ended.
+    resumed: Option<Reader>,
 }
 
 /// What the readers of all files share.
@@ -121,7 +135,7 @@ struct Context<'a> {
     signature: &'a Signature,
     names: Names<'a>,
     clock: Clock,
-    /// Whether places need their checksums.
+    /// Whether places need their prefixes.
     resumable: bool,
 }
 
@@ -141,7 +155,7 @@ impl<'a> Trace<'a> {
         let names = Names::new(&signature.events, options);
         let context =
             Context { options, signature, names, clock: Clock::default(), resumable: false };
-        Ok(Self { context, sizes, position: Position::default() })
+        Ok(Self { context, sizes, position: Position::default(), resumed: None })
     }
 
     /// The size of all files together, unless one is a pipe.
@@ -153,17 +167,47 @@ impl<'a> Trace<'a> {
         &self.position
     }
 
-    /// Gives `consumer` the whole trace. Returns [`Flow::Stop`] if the consumer stopped it.
-    pub fn read(&mut self, consumer: &mut dyn Consumer) -> Result<Flow, Error> {
-        let reader = Reader::open(&self.context, 0)?;
-        self.read_from(reader, consumer)
+    /// Keeps track of places from now on, and goes to `place`. Returns its file and line.
+    pub(crate) fn resume(
+        &mut self,
+        place: Option<&Place>,
+        allow_new: bool,
+    ) -> Result<String, Error> {
+        self.context.resumable = true;
+        let reader = match place {
+            Some(&Place { file, prefix: Some(prefix), .. }) => match self.find(file, prefix)? {
+                Some(reader) => reader,
+                None if allow_new => Reader::open(&self.context, 0)?,
+                None => return Err(other_trace()),
+            },
+            Some(&Place { file, .. }) if self.sizes.get(file) == Some(&None) => {
+                Reader::open(&self.context, file)?
+            }
+            _ => Reader::open(&self.context, 0)?,
+        };
+        self.context.clock = place.map_or_else(Clock::default, |place| place.clock);
+        Ok(self.resumed.insert(reader).location())
     }
 
-    fn read_from(
-        &mut self,
-        mut reader: Reader,
-        consumer: &mut dyn Consumer,
-    ) -> Result<Flow, Error> {
+    /// Reads past `prefix` in the file that starts with it. Rotation may have renamed that file.
+    fn find(&mut self, likeliest: usize, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        let mut files: Vec<usize> = (0..self.sizes.len()).collect();
+        files.retain(|&file| {
+            self.sizes[file].is_some() || is_stdin(&self.context.options.paths[file])
+        });
+        files.sort_by_key(|&file| file != likeliest);
+        for file in files {
+            let mut reader = Reader::open(&self.context, file)?;
+            if reader.replay(&mut self.context, prefix)? {
+                return Ok(Some(reader));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Gives `consumer` the whole trace. Returns [`Flow::Stop`] if the consumer stopped it.
+    pub fn read(&mut self, consumer: &mut dyn Consumer) -> Result<Flow, Error> {
+        let mut reader = self.resumed.take().map_or_else(|| Reader::open(&self.context, 0), Ok)?;
         loop {
             let before = self.sizes[..reader.file()].iter().flatten().sum();
             let ending = reader.read(&mut self.context, before, consumer);
@@ -179,8 +223,14 @@ impl<'a> Trace<'a> {
     }
 }
 
+fn other_trace() -> Error {
+    Error::new("no file of the trace starts with the text that this checkpoint has judged").with_hint(
+        "if that file was rotated, name it too; if this trace follows it, pass --allow-new-trace",
+    )
+}
+
 fn size(path: &Path) -> Result<Option<u64>, Error> {
-    if input::is_stdin(path) {
+    if is_stdin(path) {
         return Ok(None);
     }
     let metadata = path.metadata().map_err(cannot("open the trace", path))?;

@@ -4,9 +4,11 @@ use super::csv::Csv;
 use super::events::Events;
 use super::input::{Fill, Input, is_stdin};
 use super::split::{Extent, line_end};
-use super::{Consumer, Context, Flow, Place, Position, RECORD_LIMIT, json};
+use super::{Consumer, Context, Event, Flow, Place, Position, RECORD_LIMIT, json};
 use crate::error::{Error, cannot};
+use crate::escape::printable;
 use crate::options::{InputFormat, OnBadEvent, TraceOptions};
+use crate::results::Prefix;
 use encoding_rs::{Encoding, UTF_8};
 use std::path::Path;
 
@@ -39,6 +41,10 @@ impl Cursor {
         }
     }
 
+    fn pass_line_end(&mut self, at: usize) {
+        *self = Self { at, line: self.line + 1, skip: self.skip - 1, unterminated: false };
+    }
+
     fn skip_lines(&mut self, text: &str) -> Result<(), Error> {
         while self.skip > 0 {
             let (length, line) = line_end(text, self.at);
@@ -46,11 +52,11 @@ impl Cursor {
                 return Err(Error::new("this line has grown since the checkpoint judged it")
                     .with_hint("check a file that is still being written with --follow"));
             }
-            self.at = line.end;
             if !line.terminated {
+                self.at = line.end;
                 break;
             }
-            (self.line, self.skip, self.unterminated) = (self.line + 1, self.skip - 1, false);
+            self.pass_line_end(line.end);
         }
         Ok(())
     }
@@ -67,9 +73,8 @@ pub struct Reader {
     text: String,
     fill: Fill,
     cursor: Cursor,
-    /// The length and checksum of what came before `text`.
-    offset: u64,
-    checksum: crc32fast::Hasher,
+    /// What came before `text`.
+    prefix: Prefix,
 }
 
 impl Reader {
@@ -89,8 +94,7 @@ impl Reader {
             text: String::new(),
             fill: Fill::Open,
             cursor: Cursor { at: 0, line: 1, skip: options.skip_rows, unterminated: false },
-            offset: 0,
-            checksum: crc32fast::Hasher::new(),
+            prefix: Prefix::default(),
         })
     }
 
@@ -100,7 +104,7 @@ impl Reader {
 
     /// `before` is the size of the earlier files.
     pub fn position(&self, context: &Context<'_>, before: u64) -> Position {
-        let prefix = (!self.input.is_pipe()).then(|| self.prefix());
+        let prefix = (!self.input.is_pipe()).then_some(self.prefix);
         Position {
             bytes: before + self.input.bytes_read(),
             live: self.input.is_live(),
@@ -108,8 +112,38 @@ impl Reader {
         }
     }
 
-    fn prefix(&self) -> (u64, u32) {
-        (self.offset, self.checksum.clone().finalize())
+    pub fn location(&self) -> String {
+        format!("{}:{}", printable(&self.name), self.cursor.line)
+    }
+
+    /// Reads as much text as `prefix` has, and returns whether it is the same. Going through the
+    /// rows again finds the separator, the header and the line just as they were.
+    pub fn replay(&mut self, context: &mut Context<'_>, prefix: Prefix) -> Result<bool, Error> {
+        let mut ignore = |_: &Event<'_>| Ok(Flow::Continue);
+        let origin = self.input.bytes_read();
+        while !self.input.is_pipe() && self.prefix.length < prefix.length {
+            self.refill()?;
+            let wanted = usize::try_from(prefix.length - self.prefix.length).unwrap_or(usize::MAX);
+            let end = self.text.floor_char_boundary(wanted);
+            let is_enough = wanted <= self.text.len();
+            let read = self.records(context, (end, is_enough), OnBadEvent::Skip, &mut ignore);
+            if is_enough || read.is_err() || self.fill.is_last() || self.input.is_live() {
+                break;
+            }
+        }
+        // A carriage return that ends the prefix was a whole line end, or it would not be in it.
+        if self.prefix.length + 1 == prefix.length
+            && self.cursor.skip > 0
+            && self.text.starts_with('\r')
+        {
+            self.cursor.pass_line_end(1);
+            self.drop_read_text(context);
+        }
+        let is_same = !self.input.is_pipe() && self.prefix == prefix;
+        if !is_same {
+            self.input.seek(origin);
+        }
+        Ok(is_same)
     }
 
     pub fn read(
@@ -120,7 +154,8 @@ impl Reader {
     ) -> Result<Ending, Error> {
         let on_bad_event = context.options.on_bad_event;
         loop {
-            if self.records(context, self.text.len(), on_bad_event, consumer)? == Flow::Stop {
+            let text = (self.text.len(), self.fill.is_last());
+            if self.records(context, text, on_bad_event, consumer)? == Flow::Stop {
                 return Ok(Ending::Stopped);
             }
             match self.fill {
@@ -151,16 +186,17 @@ impl Reader {
         Ok(())
     }
 
-    /// Reads the whole records in the first `end` bytes of the text, and drops them from it.
+    /// Reads whole records, and drops them from the text. `text` says how much of it to read, and
+    /// whether the file ends there.
     fn records(
         &mut self,
         context: &mut Context<'_>,
-        end: usize,
+        text: (usize, bool),
         on_bad_event: OnBadEvent,
         consumer: &mut dyn Consumer,
     ) -> Result<Flow, Error> {
         let result = loop {
-            match self.records_until_error(context, end, on_bad_event, consumer) {
+            match self.records_until_error(context, text, on_bad_event, consumer) {
                 Err(error) if error.is_bad_event() && on_bad_event == OnBadEvent::Skip => {
                     match consumer.skipped(error) {
                         Ok(Flow::Continue) => {}
@@ -170,25 +206,29 @@ impl Reader {
                 result => break result,
             }
         };
+        self.drop_read_text(context);
+        result
+    }
+
+    fn drop_read_text(&mut self, context: &Context<'_>) {
         let length = std::mem::take(&mut self.cursor.at);
         if context.resumable {
-            self.checksum.update(&self.text.as_bytes()[..length]);
+            self.prefix.extend(&self.text.as_bytes()[..length]);
         }
-        self.offset += length as u64;
         self.text.drain(..length);
-        result
     }
 
     /// After a bad event that is to be skipped, the cursor is past it. Otherwise it is before it.
     fn records_until_error(
         &mut self,
         context: &mut Context<'_>,
-        end: usize,
+        (end, last): (usize, bool),
         on_bad_event: OnBadEvent,
         consumer: &mut dyn Consumer,
     ) -> Result<Flow, Error> {
         let (text, cursor) = (&self.text[..end], &mut self.cursor);
-        let last = matches!(self.fill, Fill::End | Fill::Rotated);
+        let is_malformed = self.fill == Fill::Malformed && end == self.text.len();
+        let last = last && !is_malformed;
         let mut events =
             Events { context, consumer, file: &self.name, timed: self.timed, on_bad_event };
         loop {
@@ -210,7 +250,7 @@ impl Reader {
         let rest = &text[cursor.at..];
         let error = match self.fill {
             _ if rest.is_empty() => return Ok(Flow::Continue),
-            Fill::Malformed if end == self.text.len() => malformed(self.input.encoding()),
+            _ if is_malformed => malformed(self.input.encoding()),
             Fill::Truncated => {
                 Error::bad_event("the file was truncated in the middle of this line")
             }

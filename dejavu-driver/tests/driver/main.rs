@@ -1,5 +1,6 @@
 //! The driver, on a monitor written by hand.
 
+mod checkpoints;
 mod csv_forms;
 mod named_fields;
 mod phases;

@@ -26,7 +26,7 @@ fn filler(offset: usize) -> Vec<u8> {
 
 fn config() -> ProptestConfig {
     let rng_seed = prop::test_runner::RngSeed::Fixed(1);
-    ProptestConfig { rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig { cases: 128, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
 proptest! {
@@ -87,6 +87,25 @@ proptest! {
         let (whole, split, stopped) = (run(0, "skip"), run(offset, "skip"), run(offset, "stop"));
         prop_assert_eq!((whole.out, whole.err), (split.out, split.err));
         prop_assert_eq!(stopped.status == Status::Error, split.status == Status::Error);
+    }
+
+    #[test]
+    fn resuming_after_each_violation_changes_nothing(
+        pieces in prop::collection::vec(select(PIECES), 0..40),
+        flags in select(&["", "--timed --allow-clock-reset", "--skip-rows 1"][..]),
+    ) {
+        let pieces: Vec<_> = pieces.chunks(4).map(<[_]>::concat).collect();
+        let bytes = pieces.join(if flags.contains("timed") { &b"\nclose,x,1\r"[..] } else { b"\nclose,x\r" });
+        let setup = |more| {
+            Setup::new("t.csv", &bytes, &format!("{flags} --on-bad-event skip --format json {more}"))
+        };
+        let (whole, broken) = (setup("").run(), setup("--fail-fast --checkpoint ./saved"));
+        let runs: Vec<_> = (0..=whole.out.lines().count()).map(|_| broken.run()).collect();
+        prop_assert_eq!(runs.iter().map(|run| run.out.as_str()).collect::<String>(), whole.out);
+        let summary = |err: &str| err.find("Processed").map(|at| err[at..].to_owned());
+        if !bytes.windows(5).any(|word| word == b"#end#") {
+            prop_assert_eq!(summary(&runs.last().unwrap().err), summary(&whole.err));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::support::{Files, Setup, assert_refused};
 use dejavu_driver::{Check, Observer, Options, Status, Step};
 use dejavu_runtime::Violation;
 use dejavu_runtime::phase::PhaseError;
-use std::{fs, io};
+use std::io;
 
 const LOG: &str = "open,a,r\n\nclose,b\nnote\nclose,a\nclose,a\n";
 const SUMMARY: &str = "Processed 5 events
@@ -50,18 +50,47 @@ fn json() {
 
 #[test]
 fn result_file() {
-    let mut setup = Setup::new("t.csv", format!("{LOG}close\n"), "");
-    let results = setup.directory.path().join("results");
-    setup.options.result_file = Some(results.clone());
+    let setup = Setup::new("t.csv", format!("{LOG}close\n"), "--result-file ./results");
     let run = setup.run();
     assert_eq!(run.status, Status::Error);
     assert!(run.err.starts_with("t.csv:7: `close` takes 1 value"), "{}", run.err);
     assert!(run.out.contains("number 5") && !run.out.contains("Processed"));
-    assert_eq!(fs::read_to_string(results).unwrap(), "2\n5\n");
+    assert_eq!(setup.read("results"), "2\n5\n");
 
-    setup.options.result_file = Some(setup.options.trace.paths[0].clone());
+    let setup = Setup::new("t.csv", LOG, "--result-file ././t.csv");
     assert!(setup.run().err.contains("would be overwritten"));
-    assert!(fs::read_to_string(&setup.options.trace.paths[0]).unwrap().starts_with(LOG));
+    assert_eq!(setup.read("t.csv"), LOG);
+}
+
+#[test]
+fn debug_and_profile() {
+    let out = Setup::new("t.csv", "open,a,r\ntick\nclose,a", "--mode debug").run().out;
+    let expected = r#"open stores [open(f, "r"), close(f))
+
+After event 1, open(a,r):
+    + open ("a")
+
+After event 2, tick:
+    no change
+
+After event 3, close(a):
+    - open ("a")
+
+Processed 3"#;
+    assert!(out.starts_with(expected), "{out}");
+
+    let out = Setup::new("t.csv", "open,a,r\nopen,b,r", "--mode profile").run().out;
+    let mut profile = csv::Reader::from_reader(out.rsplit("\n\n").next().unwrap().as_bytes());
+    assert_eq!(profile.headers().unwrap(), vec!["relation", "rows", "bytes", "seconds", "formula"]);
+    let row = profile.records().next().unwrap().unwrap();
+    assert_eq!([&row[0], &row[1], &row[4]], ["open", "2", r#"[open(f, "r"), close(f))"#]);
+}
+
+#[test]
+fn max_memory_names_the_relation() {
+    let log: String = (0..5000).map(|n| format!("open,{n},r\n")).collect();
+    assert_refused("t.csv", &log, "--max-memory 10K", &["10.00 KiB", "`open` stores [open(f"]);
+    assert_eq!(Setup::new("t.csv", log, "--max-memory 1.5GiB").run().status, Status::Passed);
 }
 
 #[test]

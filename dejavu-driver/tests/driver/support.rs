@@ -3,19 +3,25 @@ use dejavu_driver::trace::{Event, Flow, Trace};
 use dejavu_driver::{Check, Options, Status};
 use dejavu_runtime::phase::Phase;
 use dejavu_runtime::{
-    Binding, Context, EventError, EventSignature, Monitor, Number, Relation, Signature, Time,
-    Verdict, Violation,
+    Binding, Context, EventError, EventSignature, Monitor, Number, Relation, Signature, Table,
+    Time, Verdict, Violation,
 };
-use std::collections::HashSet;
+use std::path::PathBuf;
 use tempfile::TempDir;
 
 /// Only an open file is closed. The spec orders the level of `gauge`.
-#[derive(Default)]
 pub struct Files {
     has_time_bound: bool,
     context: Context,
-    open: HashSet<String>,
+    open: Table,
     violations: Vec<Violation>,
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        let (context, violations) = Default::default();
+        Self { has_time_bound: false, context, open: Table::new(1), violations }
+    }
 }
 
 impl Files {
@@ -35,15 +41,15 @@ impl Monitor for Files {
             ],
             properties: vec!["opened".into()],
             time_bound: self.has_time_bound.then(|| ("P[<=5]".into(), 3)),
-            fingerprint: 1,
+            fingerprint: self.has_time_bound.into(),
         }
     }
 
     fn step(&mut self, event: Option<usize>, values: &[&str], _: Time) -> Verdict<'_> {
         self.violations.clear();
         match (event, values) {
-            (Some(0), [file, _]) => _ = self.open.insert(file.to_string()),
-            (Some(1), [file]) if self.open.remove(*file) => {}
+            (Some(0), [file, _]) => self.open.insert(&[file]),
+            (Some(1), [file]) if self.open.contains(&[file]) => self.open.remove(&[file]),
             (Some(1), &[file]) => self.violations.push(Violation {
                 property: "opened".into(),
                 index: 0,
@@ -63,6 +69,7 @@ impl Monitor for Files {
                 return Err(EventError::Arity { event: name, expected, found });
             }
         }
+        self.context.begin();
         Ok(&self.violations)
     }
 
@@ -71,21 +78,21 @@ impl Monitor for Files {
     }
 
     fn labels(&self) -> Vec<[&str; 2]> {
-        Vec::new()
+        vec![["open", "[open(f, \"r\"), close(f))"]]
     }
 
     fn parts(&self) -> (&Context, Vec<&dyn Relation>) {
-        (&self.context, Vec::new())
+        (&self.context, vec![&self.open])
     }
 
     fn parts_mut(&mut self) -> (&mut Context, Vec<&mut dyn Relation>) {
-        (&mut self.context, Vec::new())
+        (&mut self.context, vec![&mut self.open])
     }
 }
 
 /// Trace files in a directory of their own, and the options to read them with.
 pub struct Setup {
-    pub directory: TempDir,
+    directory: TempDir,
     pub options: Options,
 }
 
@@ -107,6 +114,7 @@ impl Setup {
         Self::files(&[(name, content.as_ref())], flags)
     }
 
+    /// In `flags`, `./` is the directory.
     pub fn files(files: &[(&str, &[u8])], flags: &str) -> Self {
         let directory = TempDir::new().unwrap();
         let mut arguments = vec!["monitor".into()];
@@ -114,8 +122,24 @@ impl Setup {
             std::fs::write(directory.path().join(name), content).unwrap();
             arguments.push(directory.path().join(name));
         }
-        arguments.extend(flags.split_whitespace().map(Into::into));
+        let argument = |flag: &str| match flag.strip_prefix("./") {
+            Some(name) => directory.path().join(name),
+            None => flag.into(),
+        };
+        arguments.extend(flags.split_whitespace().map(argument));
         Self { directory, options: Arguments::parse_from(arguments).options }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// What `describe` says of each event, or the error.

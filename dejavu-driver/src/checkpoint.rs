@@ -1,0 +1,159 @@
+//! Saves a run so that it can be resumed, and resumes it.
+
+use crate::error::{Error, cannot};
+use crate::judge::Judge;
+use crate::options::Options;
+use crate::results::Prefix;
+use crate::summary::Summary;
+use crate::trace::{Event, Place};
+use dejavu_runtime::Monitor;
+use dejavu_runtime::phase::{Phase, Verdicts};
+use dejavu_runtime::snapshot::{Snapshot, SnapshotError};
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+const INTERVAL: Duration = Duration::from_secs(10);
+
+/// The driver's section of a snapshot. It and the types in it are part of the checkpoint format.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Run {
+    /// `None` in a snapshot that a program took of its own monitor.
+    pub place: Option<Place>,
+    pub summary: Summary,
+    pub results: Option<Prefix>,
+    /// The checksum of the first event that the run read.
+    first_event: Option<u32>,
+}
+
+/// Loads the checkpoint at `path`, if there is one, into the monitor and the phase.
+pub fn resume(
+    path: &Path,
+    monitor: &mut impl Monitor,
+    phase: Option<(&mut dyn Phase, &mut Verdicts)>,
+) -> Result<Option<Run>, Error> {
+    let refuse = |cause: SnapshotError| Error::new(cause).in_file(path);
+    if phase.as_ref().is_some_and(|(phase, _)| phase.save().is_none()) {
+        return Err(refuse(SnapshotError::PhaseCannotSave));
+    }
+    if !path.try_exists().map_err(cannot("read the checkpoint", path))? {
+        return Ok(None);
+    }
+    let load = || {
+        let bytes = path.is_file().then(|| fs::read(path)).transpose();
+        let bytes = bytes.map_err(cannot("read the checkpoint", path))?.unwrap_or_default();
+        let snapshot = Snapshot::from_bytes(&bytes).map_err(refuse)?;
+        let run = Run::of(&snapshot).ok_or_else(|| refuse(SnapshotError::Damaged))?;
+        snapshot.restore(monitor, phase).map(|()| Some(run)).map_err(refuse)
+    };
+    load().map_err(|error| error.with_hint("to start afresh, move it away or name another file"))
+}
+
+impl Run {
+    fn of(snapshot: &Snapshot) -> Option<Self> {
+        let mut run = Self::default();
+        match &snapshot.run {
+            Some(bytes) => run = postcard::from_bytes(bytes).ok()?,
+            None => {
+                run.summary.events = snapshot.state.steps;
+                run.summary.raw_events = snapshot.state.steps;
+            }
+        }
+        run.summary.is_plausible().then_some(run)
+    }
+}
+
+pub struct Checkpoints<'a> {
+    path: &'a Path,
+    temporary: PathBuf,
+    interval: Duration,
+    /// When the last one was saved, and the number of records behind it.
+    last: (Instant, u64),
+    first_event: Option<u32>,
+    has_seen_event: bool,
+    /// Whether a trace that starts with `first_event` has to be refused.
+    may_be_replay: bool,
+}
+
+impl<'a> Checkpoints<'a> {
+    /// Fails at once if checkpoints cannot be written to `path`.
+    pub fn new(path: &'a Path, options: &Options, run: &Run) -> Result<Self, Error> {
+        let temporary = path.with_added_extension("partial");
+        let probe = File::create(&temporary).and_then(|_| fs::remove_file(&temporary));
+        probe.map_err(cannot("write the checkpoint", path))?;
+        Ok(Self {
+            path,
+            temporary,
+            interval: options.checkpoint_interval.unwrap_or(INTERVAL),
+            last: (Instant::now(), run.summary.records()),
+            first_event: run.first_event,
+            has_seen_event: false,
+            may_be_replay: !options.allow_new_trace
+                && run.place.as_ref().is_some_and(Place::is_pipe),
+        })
+    }
+
+    /// A pipe has no place to go back to, so it must go on where the last one ended.
+    pub fn refuse_replay(&mut self, event: &Event<'_>) -> Result<(), Error> {
+        if std::mem::replace(&mut self.has_seen_event, true) {
+            return Ok(());
+        }
+        let text = [&[event.name], event.values, event.written_time.as_slice()].concat().join("\0");
+        let checksum = Some(crc32fast::hash(text.as_bytes()));
+        if std::mem::replace(&mut self.first_event, checksum) == checksum && self.may_be_replay {
+            return Err(Error::new(
+                "this trace starts like the one that the checkpoint has judged",
+            )
+            .with_hint("send only the events that follow; if these do, pass --allow-new-trace")
+            .at(event.file, event.line));
+        }
+        Ok(())
+    }
+
+    pub fn is_due(&self, judge: &Judge<'_>, place: &Place) -> bool {
+        let (time, records) = self.last;
+        // Every file starts with no text, so that place would not tell which file was meant.
+        judge.tally.totals.records() != records
+            && !place.is_start_of_file()
+            && time.elapsed() >= self.interval
+    }
+
+    /// The output must have been flushed.
+    pub fn save(
+        &mut self,
+        judge: &Judge<'_>,
+        phase: Option<&dyn Phase>,
+        place: &Place,
+    ) -> Result<(), Error> {
+        let run = Run {
+            place: Some(place.clone()),
+            summary: judge.tally.summary(),
+            results: judge.output.results.as_ref().map_or(Ok(None), |results| results.sync())?,
+            first_event: self.first_event,
+        };
+        let mut snapshot = Snapshot::of(judge.monitor);
+        if let Some(phase) = phase {
+            snapshot = snapshot.with_phase(phase, &judge.verdicts).map_err(Error::new)?;
+        }
+        snapshot.run = Some(postcard::to_extend(&run, Vec::new()).map_err(Error::new)?);
+        let written = self.replace(&snapshot.into_bytes());
+        written
+            .inspect_err(|_| _ = fs::remove_file(&self.temporary))
+            .map_err(cannot("write the checkpoint", self.path))?;
+        self.last = (Instant::now(), run.summary.records());
+        Ok(())
+    }
+
+    /// Whenever the process or the machine stops, the file is the old checkpoint or the new one.
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut file = File::create(&self.temporary)?;
+        if let Ok(old) = self.path.metadata() {
+            file.set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&self.temporary, self.path)
+    }
+}
