@@ -1,10 +1,8 @@
 //! Makes a failing case small enough to read.
 
-use crate::draft::{self, Draft, call, quantify};
+use crate::draft::{self, Draft, quantify};
 use crate::trace::Case;
-use dejavu_syntax::ast::{
-    Bound, Comparison, Definition, Domain, Formula, FormulaKind, Head, Quantifier, Spec, Term,
-};
+use dejavu_syntax::ast::{Definition, Formula, FormulaKind, Head, Spec};
 
 /// Drops events, properties and subformulas for as long as the spec is well formed and the case
 /// still `fails`.
@@ -55,7 +53,7 @@ fn simpler_specs(spec: &Spec) -> Vec<Draft> {
     let formulas = spec.properties.iter().map(|property| &property.formula);
     let mut pending: Vec<_> = definitions.map(|d| &d.body).chain(formulas).collect();
     while let Some(formula) = pending.pop() {
-        let operands = operands(formula);
+        let operands = formula.operands();
         let texts = operands.iter().map(|operand| Printer(None).formula(operand));
         for text in texts.chain(["true".to_owned(), "false".to_owned()]) {
             drafts.push(Printer(Some((formula, &text))).spec(spec));
@@ -63,22 +61,6 @@ fn simpler_specs(spec: &Spec) -> Vec<Draft> {
         pending.extend(operands);
     }
     drafts
-}
-
-fn operands(formula: &Formula) -> Vec<&Formula> {
-    use FormulaKind::*;
-    match &formula.kind {
-        Constant(_) | Call { .. } | Compare { .. } => vec![],
-        Not(p) | Previous(p) | Once(_, p) | Historically(_, p) | Quantified { body: p, .. } => {
-            vec![p]
-        }
-        And(operands) | Or(operands) => operands.iter().collect(),
-        Implies(p, q)
-        | Iff(p, q)
-        | Since { left: p, right: q, .. }
-        | StrictlySince { left: p, right: q, .. }
-        | Interval { start: p, end: q } => vec![p, q],
-    }
 }
 
 /// Prints a spec, perhaps with other text in the place of one subformula.
@@ -109,66 +91,17 @@ impl Printer<'_> {
         if let Some((_, text)) = self.0.filter(|(target, _)| std::ptr::eq(*target, formula)) {
             return text.to_owned();
         }
-        let parts: Vec<_> = operands(formula).into_iter().map(|p| self.formula(p)).collect();
-        let infix = |operator: &str| format!("({})", parts.join(&format!(" {operator} ")));
-        match &formula.kind {
-            FormulaKind::Constant(truth) => truth.to_string(),
-            FormulaKind::Call { name, arguments } => {
-                call(&name.text, &arguments.iter().map(term).collect::<Vec<_>>())
+        let parts: Vec<_> = formula.operands().into_iter().map(|p| self.formula(p)).collect();
+        let operator = formula.operator();
+        match (&formula.kind, &parts[..]) {
+            (_, []) => operator,
+            (FormulaKind::Quantified { variable, .. }, [body]) => {
+                let keyword = operator.split(' ').next().unwrap_or_default();
+                quantify(keyword, &variable.text, body.clone())
             }
-            FormulaKind::Compare { left, operator, right } => {
-                format!("{} {} {}", term(left), symbol(*operator), term(right))
-            }
-            FormulaKind::Not(_) => format!("!{}", parts[0]),
-            FormulaKind::And(_) => infix("&"),
-            FormulaKind::Or(_) => infix("|"),
-            FormulaKind::Implies(..) => infix("->"),
-            FormulaKind::Iff(..) => infix("<->"),
-            FormulaKind::Previous(_) => format!("@ {}", parts[0]),
-            FormulaKind::Once(bound, _) => format!("P{} {}", suffix(*bound), parts[0]),
-            FormulaKind::Historically(bound, _) => format!("H{} {}", suffix(*bound), parts[0]),
-            FormulaKind::Since { bound, .. } => infix(&format!("S{}", suffix(*bound))),
-            FormulaKind::StrictlySince { within, .. } => infix(&format!("Z[<={within}]")),
-            FormulaKind::Interval { .. } => format!("[{})", parts.join(", ")),
-            FormulaKind::Quantified { quantifier, domain, variable, .. } => {
-                quantify(keyword(*quantifier, *domain), &variable.text, parts.concat())
-            }
+            (FormulaKind::Interval { .. }, _) => format!("[{})", parts.join(", ")),
+            (_, [operand]) => format!("{operator} {operand}"),
+            _ => format!("({})", parts.join(&format!(" {operator} "))),
         }
-    }
-}
-
-fn term(term: &Term) -> String {
-    match term {
-        Term::Variable(name) => name.text.clone(),
-        Term::Constant { text, .. } if crate::values::parse_number(text).is_some() => text.clone(),
-        Term::Constant { text, .. } => format!("{text:?}"),
-    }
-}
-
-fn suffix(bound: Option<Bound>) -> String {
-    match bound {
-        None => String::new(),
-        Some(Bound::AtMost(limit)) => format!("[<={limit}]"),
-        Some(Bound::MoreThan(limit)) => format!("[>{limit}]"),
-    }
-}
-
-fn symbol(operator: Comparison) -> &'static str {
-    match operator {
-        Comparison::Less => "<",
-        Comparison::LessOrEqual => "<=",
-        Comparison::Equal => "=",
-        Comparison::NotEqual => "!=",
-        Comparison::GreaterOrEqual => ">=",
-        Comparison::Greater => ">",
-    }
-}
-
-fn keyword(quantifier: Quantifier, domain: Domain) -> &'static str {
-    match (quantifier, domain) {
-        (Quantifier::Exists, Domain::All) => "Exists",
-        (Quantifier::Exists, Domain::Seen) => "exists",
-        (Quantifier::Forall, Domain::All) => "Forall",
-        (Quantifier::Forall, Domain::Seen) => "forall",
     }
 }
