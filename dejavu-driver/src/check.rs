@@ -6,17 +6,15 @@ use crate::judge::{Judge, Observer};
 use crate::options::Options;
 use crate::output::Output;
 use crate::session::Session;
+use crate::signals;
 use crate::summary::{Summary, Tally};
 use crate::trace::{Trace, is_stdin};
 use dejavu_runtime::phase::{EventIndex, Phase, Verdicts};
 use dejavu_runtime::{Monitor, Signature};
 use same_file::Handle;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
 /// How a run ended, as an exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,25 +98,16 @@ impl<'a> Check<'a> {
         Self { messages: Some(Box::new(messages)), ..self }
     }
 
-    /// Asks `interrupt` many times a second, also while waiting for input, whether to end the run.
+    /// Asks `interrupt` whether to end the run: before each read of up to 62 KiB, and many times a
+    /// second while waiting for input.
     pub fn interrupt(self, interrupt: impl FnMut() -> bool + 'a) -> Self {
         Self { interrupt: Box::new(interrupt), ..self }
     }
 
-    /// Lets Ctrl-C and SIGTERM interrupt the run. A second signal ends the process at once.
-    /// The handlers stay for the life of the process.
+    /// Lets Ctrl-C and SIGTERM interrupt this run and all later ones in the process.
     pub fn handle_signals(self) -> Self {
-        static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-            let flag = Arc::default();
-            for signal in [SIGINT, SIGTERM] {
-                // Without a handler, the signal still ends the process.
-                _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&flag));
-                _ = signal_hook::flag::register(signal, Arc::clone(&flag));
-            }
-            flag
-        });
-        let signalled = &*SIGNALLED;
-        self.interrupt(|| signalled.load(Ordering::Relaxed))
+        signals::install_handlers();
+        self
     }
 
     pub fn run(mut self, monitor: &mut impl Monitor) -> Outcome {
@@ -163,7 +152,7 @@ impl<'a> Check<'a> {
             Ok(true) => Status::Passed,
             Ok(false) => Status::Unfinished,
         };
-        Outcome { status, summary, error: finished.err(), interrupted: session.interrupted }
+        Outcome { status, summary, error: finished.err(), interrupted: session.is_interrupted() }
     }
 }
 
@@ -189,5 +178,7 @@ fn with_inputs(signature: &Signature, phase: Option<&dyn Phase>) -> Signature {
     events.extend_from_slice(&signature.events);
     let mut names = foldhash::HashSet::default();
     events.retain(|event| names.insert(event.name.clone()));
-    Signature { events, ..signature.clone() }
+    let supplies_times = phase.is_some_and(Phase::supplies_times);
+    let time_bound = signature.time_bound.clone().filter(|_| !supplies_times);
+    Signature { events, time_bound, ..signature.clone() }
 }

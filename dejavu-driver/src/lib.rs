@@ -17,6 +17,7 @@ mod progress;
 mod relations;
 mod results;
 mod session;
+mod signals;
 mod summary;
 pub mod trace;
 

@@ -8,6 +8,7 @@ use crate::output::push_event;
 use crate::progress::Progress;
 use crate::relations::{self, Changes};
 use crate::results::ResultFile;
+use crate::signals::Signals;
 use crate::trace::{Consumer, Control, Event, Flow, Position, Trace};
 use dejavu_runtime::phase::Phase;
 
@@ -23,7 +24,8 @@ pub struct Session<'a> {
     pub judge: Judge<'a>,
     phase: Option<&'a mut dyn Phase>,
     interrupt: &'a mut dyn FnMut() -> bool,
-    pub interrupted: bool,
+    interrupted: bool,
+    signals: Signals,
     checkpoints: Option<Checkpoints<'a>>,
     changes: Option<Changes>,
     /// Whether there is nothing to do at an event but to give it to the monitor.
@@ -42,7 +44,20 @@ impl<'a> Session<'a> {
             && options.max_memory.is_none()
             && options.mode != Some(Mode::Debug);
         let (checkpoints, changes) = (None, None);
-        Self { judge, phase, interrupt, interrupted: false, checkpoints, changes, is_plain }
+        Self {
+            judge,
+            phase,
+            interrupt,
+            interrupted: false,
+            signals: Signals::new(),
+            checkpoints,
+            changes,
+            is_plain,
+        }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted || self.signals.received()
     }
 
     /// Returns whether all the input that there was has been read.
@@ -113,8 +128,8 @@ impl<'a> Session<'a> {
         if summary.is_vacuous() && !output.closed {
             output.message(VACUOUS)?;
         }
-        if self.interrupted && !finished {
-            output.message("warning: interrupted before the end of the trace\n")?;
+        if self.is_interrupted() && !finished {
+            self.judge.output.message("warning: interrupted before the end of the trace\n")?;
         }
         Ok(())
     }
@@ -158,13 +173,17 @@ impl<'a> Session<'a> {
         if self.judge.tally.totals.raw_events.is_multiple_of(MEMORY_INTERVAL) {
             self.check_memory().map_err(|error| error.at(event.file, event.line))?;
         }
-        Ok(flow)
+        Ok(if self.signals.received() { Flow::Stop } else { flow })
     }
 }
 
 impl Consumer for Session<'_> {
     fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
-        if self.is_plain { self.judge.event(event) } else { self.event_with_extras(event) }
+        if self.is_plain && !self.signals.received() {
+            self.judge.event(event)
+        } else {
+            self.event_with_extras(event)
+        }
     }
 
     fn control(&mut self, control: Control) -> Result<Flow, Error> {

@@ -53,6 +53,11 @@ pub trait Phase {
         Numbering::Emitted
     }
 
+    /// Whether this phase gives events their times, so that the trace needs none.
+    fn supplies_times(&self) -> bool {
+        false
+    }
+
     /// This phase's state, for a checkpoint. A phase that has no state returns an empty vector.
     /// With `None`, checkpoints are refused.
     fn save(&self) -> Option<Vec<u8>> {
@@ -153,6 +158,10 @@ impl<A: Phase, B: Phase> Phase for Stack<A, B> {
 
     fn numbering(&self) -> Numbering {
         self.first.numbering()
+    }
+
+    fn supplies_times(&self) -> bool {
+        self.first.supplies_times() || self.second.supplies_times()
     }
 
     fn save(&self) -> Option<Vec<u8>> {

@@ -35,7 +35,7 @@ impl<'t> Batch<'t> {
                 marks &= marks - 1;
                 let byte = bytes[at];
                 // One test for both, since which of the two it is cannot be predicted.
-                if (byte ^ separator).min(byte ^ b'\n') != 0 {
+                if u32::from(byte ^ separator) * u32::from(byte ^ b'\n') != 0 {
                     if byte == b'"' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
                         break 'blocks;
                     }

@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::columns::Columns;
 use super::events::Events;
-use super::names::{Name, SEPARATORS};
+use super::names::{Name, SEPARATORS, is_header_word, late_header};
 use super::reader::Cursor;
 use super::split::{any_row, line_end};
 use super::{Flow, with_decimal_point};
@@ -89,19 +89,11 @@ impl Csv {
         let timed = events.timed;
         for (fields, extent) in batch.rows() {
             let result = if is_plain
-                && let Some((index, arity)) = events.names().exact(fields[0])
-                && fields.len() == 1 + arity + usize::from(timed)
-                && let time = fields.get(1 + arity).copied()
-                && time != Some("")
+                && let Some(index) = events.names().plain(fields[0])
+                && let Some((values, time)) = without_padding(&fields[1..], timed)
             {
                 // What `row` would come to, for a row with nothing unusual about it.
-                events.deliver_exact(
-                    fields[0],
-                    Some(index),
-                    &fields[1..1 + arity],
-                    time,
-                    cursor.line,
-                )
+                events.deliver_exact(fields[0], index, values, time, cursor.line)
             } else {
                 self.row(fields, separator, values, cursor.line, events)
             };
@@ -157,14 +149,19 @@ impl Csv {
             return Ok(Flow::Continue);
         }
         let result = match &self.layout {
+            // The separator is unknown as long as no event of the spec has come.
+            Layout::Positional if self.separator.is_none() && is_header(fields, events) => {
+                Err(late_header(line))
+            }
             Layout::Positional => positional(fields, events.timed, line, events),
             Layout::Header(columns) => columns.row(fields, values, line, events),
             Layout::Unknown => self.first_row(fields, line, events),
         };
         if self.separator.is_none() && fields.len() > 1 {
             let is_known = matches!(events.names().find(fields[0]), Ok(Name::Known(_)));
-            let is_header = matches!(&self.layout, Layout::Header(columns) if columns.count() > 1);
-            self.separator = (is_known || is_header).then_some(separator);
+            let has_columns =
+                matches!(&self.layout, Layout::Header(columns) if columns.count() > 1);
+            self.separator = (is_known || has_columns).then_some(separator);
         }
         result
     }
@@ -189,6 +186,27 @@ impl Csv {
     }
 }
 
+fn is_header(fields: &[&str], events: &mut Events<'_, '_>) -> bool {
+    let is_title = |field: &&str| field.is_empty() || field.starts_with(char::is_alphabetic);
+    is_header_word(fields[0])
+        && fields.iter().all(is_title)
+        && !matches!(events.names().find(fields[0]), Ok(Name::Known(_)))
+}
+
+/// The values and the time of a row, unless an empty field at its end may be padding.
+#[inline(always)]
+fn without_padding<'a, 't>(
+    fields: &'a [&'t str],
+    timed: bool,
+) -> Option<(&'a [&'t str], Option<&'t str>)> {
+    let (values, time) = match fields {
+        [values @ .., time] if timed && !time.is_empty() => (values, Some(*time)),
+        _ if timed => return None,
+        _ => (fields, None),
+    };
+    values.last().is_none_or(|last| !last.is_empty()).then_some((values, time))
+}
+
 /// The separator after the first field of a line.
 fn first_separator(line: &str) -> Option<u8> {
     let rest = match line.trim_start_matches(' ').strip_prefix('"') {
@@ -202,7 +220,6 @@ fn first_separator(line: &str) -> Option<u8> {
 }
 
 /// Reads `name, value, ...`. Padding may stand before the time and after it.
-#[inline(always)]
 pub fn positional(
     fields: &[&str],
     timed: bool,

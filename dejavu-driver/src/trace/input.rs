@@ -1,6 +1,7 @@
 //! Turns the bytes of one file into text.
 
 use super::follow::{Change, Follower};
+use crate::signals::Signals;
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
@@ -59,7 +60,10 @@ impl Input {
         let is_pipe = !file.metadata()?.is_file();
         let follow = follow && !is_pipe && !is_stdin(path);
         Ok(Self {
-            bytes: Box::new(BufReader::with_capacity(CHUNK, file.try_clone()?)),
+            bytes: Box::new(BufReader::with_capacity(
+                CHUNK,
+                Source { file: file.try_clone()?, is_pipe },
+            )),
             follower: follow.then(|| Follower::new(path, &file)).transpose()?,
             file,
             is_pipe,
@@ -107,7 +111,11 @@ impl Input {
         if change == Change::Truncated {
             return Ok(Fill::Truncated);
         }
-        let bytes = self.bytes.fill_buf()?;
+        let bytes = match self.bytes.fill_buf() {
+            // Ctrl-C also ends the writer of a pipe, perhaps in the middle of a line.
+            Err(_) | Ok([]) if Signals::new().received() => return Ok(Fill::Open),
+            bytes => bytes?,
+        };
         let at_end = bytes.is_empty();
         if let Some(follower) = self.follower.as_mut().filter(|_| at_end && change == Change::None)
         {
@@ -152,6 +160,23 @@ impl Input {
         self.bytes = Box::new(BufReader::with_capacity(CHUNK, wrap(bytes)));
         self.compressed = Some(true);
         Ok(())
+    }
+}
+
+/// A file whose reads give up at a signal. A decompressor reads when it likes, and may so wait.
+struct Source {
+    file: File,
+    is_pipe: bool,
+}
+
+impl Read for Source {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        while self.is_pipe && !os::wait(&self.file, PATIENCE)? {
+            if Signals::new().received() {
+                return Err(io::Error::other("interrupted"));
+            }
+        }
+        self.file.read(out)
     }
 }
 

@@ -21,8 +21,8 @@ pub enum Name {
 pub struct Names<'a> {
     events: &'a [EventSignature],
     options: &'a TraceOptions,
-    /// The index and arity of each event, by its exact name.
-    exact: NameMap<(u32, u32)>,
+    /// The names that need no further look: the spec's, with their indexes, and `Other` ones.
+    plain: NameMap<Option<u32>>,
     seen: NameMap<Name>,
     by_lowercase: HashMap<Text, Vec<usize>>,
 }
@@ -35,21 +35,21 @@ pub fn is_header_word(field: &str) -> bool {
 impl<'a> Names<'a> {
     pub fn new(events: &'a [EventSignature], options: &'a TraceOptions) -> Self {
         let (mut seen, mut by_lowercase) = (NameMap::new(), HashMap::<_, Vec<_>>::new());
-        let mut exact = NameMap::new();
+        let mut plain = NameMap::new();
         seen.insert("#init#", Name::Control(Control::Init));
         seen.insert("#end#", Name::Control(Control::End));
         for (index, event) in events.iter().enumerate() {
             seen.insert(&event.name, Name::Known(index));
-            exact.insert(&event.name, (index as u32, event.parameters.len() as u32));
+            plain.insert(&event.name, Some(index as u32));
             by_lowercase.entry(event.name.to_lowercase()).or_default().push(index);
         }
-        Self { events, options, exact, seen, by_lowercase }
+        Self { events, options, plain, seen, by_lowercase }
     }
 
-    /// The index and arity of the event with just this name.
+    /// [`Event::index`](super::Event::index), if nothing else is to be done about the name.
     #[inline(always)]
-    pub fn exact(&self, name: &str) -> Option<(usize, usize)> {
-        self.exact.get(name).map(|(index, arity)| (index as usize, arity as usize))
+    pub fn plain(&self, name: &str) -> Option<Option<usize>> {
+        Some(self.plain.get(name)?.map(|index| index as usize))
     }
 
     #[inline(always)]
@@ -63,7 +63,9 @@ impl<'a> Names<'a> {
     #[inline(never)]
     fn find_new(&mut self, name: &str) -> Result<Name, Error> {
         let found = self.classify(name)?;
-        self.seen.insert_if_room(name, found);
+        if self.seen.insert_if_room(name, found) && found == Name::Other {
+            self.plain.insert(name, None);
+        }
         Ok(found)
     }
 
@@ -108,13 +110,8 @@ impl<'a> Names<'a> {
             return Err(Error::bad_event("this looks like JSON, not CSV")
                 .with_hint("for one JSON object a line, pass --input jsonl"));
         }
-        let is_title = |field: &&str| self.is_column(field) || field.starts_with("arg");
-        if is_header_word(name) && fields[1..].iter().any(is_title) {
-            return Err(Error::bad_event("this looks like a header, but it is not the first row")
-                .with_hint(format!(
-                    "if the lines above are a title, pass --skip-rows {}",
-                    line - 1
-                )));
+        if is_header_word(name) && fields[1..].iter().any(|field| self.is_column(field)) {
+            return Err(late_header(line));
         }
         let Some((at, mark)) = name.char_indices().find(|&(_, c)| !is_word(c)) else {
             return Ok(());
@@ -143,6 +140,11 @@ impl<'a> Names<'a> {
         let is_field = |column: &str| column.eq_ignore_ascii_case(field);
         is_field(self.options.time_field()) || columns.any(is_field)
     }
+}
+
+pub fn late_header(line: u64) -> Error {
+    Error::bad_event("this looks like a header, but it is not the first row")
+        .with_hint(format!("if the lines above are a title, pass --skip-rows {}", line - 1))
 }
 
 fn is_word(c: char) -> bool {

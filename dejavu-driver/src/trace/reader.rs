@@ -9,6 +9,7 @@ use crate::error::{Error, cannot};
 use crate::escape::printable;
 use crate::options::{InputFormat, OnBadEvent, TraceOptions};
 use crate::results::Prefix;
+use crate::signals::Signals;
 use encoding_rs::{Encoding, UTF_8};
 use std::path::Path;
 
@@ -163,7 +164,8 @@ impl Reader {
                 Fill::End => return self.finish(context),
                 Fill::Open | Fill::Malformed => {}
             }
-            if consumer.pause(&self.position(context, before))? == Flow::Stop {
+            let flow = consumer.pause(&self.position(context, before))?;
+            if flow == Flow::Stop || Signals::new().received() {
                 return Ok(Ending::Stopped);
             }
             self.refill()?;

@@ -4,7 +4,7 @@
 //! field, and would join two rows without a word where a closing quote is missing.
 
 use crate::error::Error;
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr2, memchr3};
 
 /// Where a record ends.
 #[derive(Clone, Copy)]
@@ -59,13 +59,11 @@ pub fn any_row<'t>(
     loop {
         at = after_blanks(at);
         if bytes.get(at) == Some(&b'"') {
-            let Some((close, has_quotes)) = closing_quote(bytes, at + 1) else {
+            let Some((close, has_quotes)) = closing_quote(bytes, at + 1, &mut inner_lines) else {
                 return if last { Err(unclosed("a quote is never closed")) } else { Ok(None) };
             };
-            let field = &text[at + 1..close];
-            inner_lines += count_line_ends(field);
             doubled.extend(has_quotes.then_some(fields.len()));
-            fields.push(field);
+            fields.push(&text[at + 1..close]);
             at = after_blanks(close + 1);
         } else {
             let length = memchr3(separator, b'\n', b'\r', &bytes[at..]);
@@ -86,21 +84,17 @@ pub fn any_row<'t>(
 }
 
 /// The first quote from `at` that is not doubled, and whether there are doubled ones before it.
-fn closing_quote(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
+fn closing_quote(bytes: &[u8], mut at: usize, line_ends: &mut u64) -> Option<(usize, bool)> {
     let mut has_quotes = false;
     loop {
-        at += memchr(b'"', &bytes[at..])?;
-        if bytes.get(at + 1) != Some(&b'"') {
-            return Some((at, has_quotes));
+        at += memchr3(b'"', b'\n', b'\r', &bytes[at..])?;
+        match bytes[at..] {
+            [b'"', b'"', ..] => (at, has_quotes) = (at + 2, true),
+            [b'"', ..] => return Some((at, has_quotes)),
+            [b'\r', b'\n', ..] => at += 1,
+            _ => (at, *line_ends) = (at + 1, *line_ends + 1),
         }
-        (at, has_quotes) = (at + 2, true);
     }
-}
-
-fn count_line_ends(field: &str) -> u64 {
-    let bytes = field.as_bytes();
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
-    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count() as u64
 }
 
 fn unclosed(cause: &str) -> Error {

@@ -129,6 +129,7 @@ fn the_separator_is_the_one_after_an_event_of_the_spec() {
 fn titles_need_skip_rows() {
     let text = "A \"title\n\nevent,file\nclose,a\n";
     assert_refused("t.csv", text, "", &["t.csv:3:", "--skip-rows 2"]);
+    assert_refused("t.csv", "Title;;\ntype;a;b\n", "", &["t.csv:2:", "--skip-rows 1"]);
     let setup = Setup::new("t.csv", text, "--skip-rows 2");
     assert_eq!((setup.events(), setup.map(|e| e.line).unwrap()), ("close|a".into(), vec![4]));
 }

@@ -53,6 +53,10 @@ impl Phase for Twice {
     ) -> Result<(), PhaseError> {
         next.emit("shut", &[name, "2"], time)
     }
+
+    fn supplies_times(&self) -> bool {
+        true
+    }
 }
 
 fn run(phase: &mut dyn Phase, name: &str, log: &str) -> Run {
@@ -97,6 +101,14 @@ fn errors_name_the_line_of_the_raw_event() {
         assert_eq!(run.status, Status::Error);
         assert!(run.err.starts_with(&format!("t.csv:2: {error}")), "{}", run.err);
     }
+}
+
+#[test]
+fn a_phase_may_supply_the_times() {
+    let setup = Setup::new("t.csv", "a", "");
+    let status = |phase| setup.run_with(Some(phase), &mut Files::with_time_bound()).status;
+    let (mut without, mut with) = (shut(Numbering::Raw), Twice);
+    assert_eq!((status(&mut without), status(&mut with)), (Status::Error, Status::Passed));
 }
 
 #[test]
