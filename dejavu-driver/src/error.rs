@@ -40,6 +40,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn has_hint(&self) -> bool {
+        self.0.hint.is_some()
+    }
+
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.file = Some(path.display().to_string());
         self

@@ -157,13 +157,19 @@ impl Csv {
             Layout::Header(columns) => columns.row(fields, values, line, events),
             Layout::Unknown => self.first_row(fields, line, events),
         };
-        if self.separator.is_none() && fields.len() > 1 {
-            let is_known = matches!(events.names().find(fields[0]), Ok(Name::Known(_)));
-            let has_columns =
-                matches!(&self.layout, Layout::Header(columns) if columns.count() > 1);
-            self.separator = (is_known || has_columns).then_some(separator);
+        if self.separator.is_some() {
+            return result;
         }
-        result
+        let is_known = matches!(events.names().find(fields[0]), Ok(Name::Known(_)));
+        let has_columns = matches!(&self.layout, Layout::Header(columns) if columns.count() > 1);
+        self.separator = ((is_known || has_columns) && fields.len() > 1).then_some(separator);
+        match result {
+            Err(error) if error.is_bad_event() && !error.has_hint() && !is_known => Err(error
+                .with_hint(format!(
+                    "if this line is a title, pass --skip-rows {line}; if a header, --name-field"
+                ))),
+            result => result,
+        }
     }
 
     #[cold]

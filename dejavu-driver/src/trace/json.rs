@@ -42,7 +42,9 @@ fn event(record: &str, line: u64, events: &mut Events<'_, '_>) -> Result<Flow, E
     {
         return events.control(control);
     }
-    let object = Object::parse(record)?;
+    let object = Object::parse(record).map_err(|error| {
+        error.with_hint("`jq -c` writes one object a line, and `jq -c '.[]'` those of an array")
+    })?;
     let (name, is_call) = match object.text(options.name_field())? {
         None if options.name_field.is_none() => (object.text("name")?, true),
         name => (name, false),

@@ -84,6 +84,10 @@ impl<'a> Names<'a> {
         if name.is_empty() {
             return Err(Error::bad_event("this event has no name"));
         }
+        if let Some(bare) = undecorated(name).filter(|bare| self.by_lowercase.contains_key(bare)) {
+            return Err(Error::bad_event(format!("`{name}` is no event, but resembles `{bare}`"))
+                .with_hint("write the name as the spec does"));
+        }
         match self.by_lowercase.get(&Text::from_str_to_lowercase(name)).map(Vec::as_slice) {
             Some(&[index]) if self.options.ignore_case => Ok(Name::Known(index)),
             Some(indexes) => Err(self.wrong_case(name, indexes)),
@@ -140,6 +144,22 @@ impl<'a> Names<'a> {
         let is_field = |column: &str| column.eq_ignore_ascii_case(field);
         is_field(self.options.time_field()) || columns.any(is_field)
     }
+}
+
+/// `name` in lower case, if it has colour codes, full-width letters or stray punctuation to lose.
+fn undecorated(name: &str) -> Option<Text> {
+    let is_stray = |c| ".:*'`[]".contains(c);
+    let narrow = |c: char| match c {
+        '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
+        _ => c,
+    };
+    if name.is_ascii() && !name.contains('\x1b') && name.trim_matches(is_stray) == name {
+        return None;
+    }
+    let mut parts = name.split("\x1b[");
+    let plain = parts.next().into_iter().chain(parts.filter_map(|it| Some(it.split_once('m')?.1)));
+    let bare: String = plain.flat_map(str::chars).map(narrow).collect();
+    Some(bare.trim_matches(is_stray)).filter(|&bare| bare != name).map(Text::from_str_to_lowercase)
 }
 
 pub fn late_header(line: u64) -> Error {

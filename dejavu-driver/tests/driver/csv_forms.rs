@@ -130,6 +130,7 @@ fn titles_need_skip_rows() {
     let text = "A \"title\n\nevent,file\nclose,a\n";
     assert_refused("t.csv", text, "", &["t.csv:3:", "--skip-rows 2"]);
     assert_refused("t.csv", "Title;;\ntype;a;b\n", "", &["t.csv:2:", "--skip-rows 1"]);
+    assert_refused("t.timed.csv", "Title\ntick,1\n", "", &["no time", "--skip-rows 1"]);
     let setup = Setup::new("t.csv", text, "--skip-rows 2");
     assert_eq!((setup.events(), setup.map(|e| e.line).unwrap()), ("close|a".into(), vec![4]));
 }
@@ -148,6 +149,14 @@ fn ambiguous_input_names_the_flag_that_settles_it() {
     );
     assert_refused("t.csv", r#"{"event":"tick"}"#, "", &["--input jsonl"]);
     assert_refused("t.csv", "tick\n,close,a\n", "", &["t.csv:2:", "no name"]);
+}
+
+#[test]
+fn a_decorated_name_is_not_taken_for_another_event() {
+    for name in ["close.", "'close'", "**Close**", "ｃｌｏｓｅ", "\x1b[1;32mclose\x1b[0m"] {
+        assert_refused("t.csv", format!("{name},a"), "", &["t.csv:1:", "resembles `close`"]);
+    }
+    assert_eq!(events("t.csv", "close.all\n_close\nclosé", ""), "close.all _close closé");
 }
 
 #[test]
