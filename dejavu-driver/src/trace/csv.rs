@@ -215,6 +215,9 @@ fn without_padding<'a, 't>(
 
 /// The separator after the first field of a line.
 fn first_separator(line: &str) -> Option<u8> {
+    // A colour code may have semicolons of its own.
+    let coloured = line.strip_prefix("\x1b[").and_then(|code| code.split_once('m'));
+    let line = coloured.map_or(line, |(_, rest)| rest);
     let rest = match line.trim_start_matches(' ').strip_prefix('"') {
         Some(quoted) => quoted.split_once('"')?.1,
         None => &line[line.find(SEPARATORS)?..],
