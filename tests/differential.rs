@@ -1,4 +1,3 @@
-#![cfg(false)] // Needs the compiler.
 //! Random specs and traces through the naive evaluator, the interpreter and generated code.
 //!
 //! `DEJAVU_CASES` sets the number of cases and `DEJAVU_SEED` the seed of the first one.

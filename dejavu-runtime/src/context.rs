@@ -1,6 +1,6 @@
 //! The part of a monitor that is the same for every spec.
 
-use crate::{Binding, Codes, EventError, Text, Time, Verdict, Violation};
+use crate::{Binding, Codes, EventError, Property, Text, Time, Verdict, Violation};
 
 /// The clock, the codes of values in sets, and the violations of the current event.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +30,10 @@ impl Context {
         Ok(())
     }
 
-    /// Records that the property at `index` in the spec fails for these values.
+    /// Records that a property fails for these values.
     #[cold]
-    pub fn report(&mut self, index: usize, property: &str, bindings: &[(&str, Option<&str>)]) {
+    pub fn report(&mut self, property: Property, bindings: &[(&str, Option<&str>)]) {
+        let Property { index, name: property } = property;
         let bindings = bindings.iter().map(|&(variable, value)| Binding {
             variable: variable.into(),
             value: value.map(Text::from),

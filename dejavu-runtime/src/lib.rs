@@ -19,7 +19,9 @@ mod value;
 pub use context::{Clock, Context};
 pub use flag::Flag;
 pub use meter::Meter;
-pub use monitor::{Binding, EventError, EventSignature, Monitor, Signature, Verdict, Violation};
+pub use monitor::{
+    Binding, EventError, EventSignature, Monitor, Property, Signature, Verdict, Violation,
+};
 pub use number::{Number, at_most, less};
 pub use relation::{Content, Relation, Size};
 pub use row::Row;

@@ -87,6 +87,30 @@ pub struct Signature {
     pub fingerprint: u64,
 }
 
+impl Signature {
+    pub fn new(
+        events: &[(&str, &[&str])],
+        properties: &[Property],
+        time_bound: Option<(&str, usize)>,
+        fingerprint: u64,
+    ) -> Self {
+        Self {
+            events: events.iter().map(|(name, names)| EventSignature::new(name, names)).collect(),
+            properties: properties.iter().map(|property| property.name.into()).collect(),
+            time_bound: time_bound.map(|(text, line)| (text.into(), line)),
+            fingerprint,
+        }
+    }
+}
+
+/// A property of the spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Property<'a> {
+    /// Its position in the spec, from 0.
+    pub index: usize,
+    pub name: &'a str,
+}
+
 /// An event's name and parameter names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EventSignature {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use std::collections::VecDeque;
 
 /// How long an entry lasts, and from when.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lifetime {
     /// From the event that inserts it.
     FromEvent(u64),
@@ -15,6 +15,12 @@ pub enum Lifetime {
 }
 
 impl Lifetime {
+    #[inline]
+    pub fn bound(self) -> u64 {
+        let (Self::FromEvent(bound) | Self::FromPreviousEvent(bound)) = self;
+        bound
+    }
+
     /// When the life of an entry inserted in this step begins.
     #[inline]
     pub(crate) fn start(self, clock: &Clock) -> Time {
@@ -26,8 +32,7 @@ impl Lifetime {
 
     #[inline]
     pub(crate) fn is_over(self, start: Time, clock: &Clock) -> bool {
-        let (Self::FromEvent(bound) | Self::FromPreviousEvent(bound)) = self;
-        !clock.now().is_within(bound, start)
+        !clock.now().is_within(self.bound(), start)
     }
 }
 

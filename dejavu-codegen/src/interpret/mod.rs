@@ -1,0 +1,122 @@
+//! Follows a plan in this process, with the runtime operations that generated code calls.
+
+mod machine;
+mod read;
+mod stored;
+
+use crate::plan::{Plan, RelationId};
+use dejavu_runtime::{
+    Context, Edits, EventError, Monitor, Relation, Set, Signature, Time, Value, Verdict,
+};
+use machine::Machine;
+use read::Few;
+use std::sync::Arc;
+use stored::Stored;
+
+/// A monitor that needs no compilation.
+#[derive(Clone, Debug)]
+pub struct Interpreter {
+    plan: Arc<Plan>,
+    machine: Machine,
+}
+
+impl Interpreter {
+    pub fn new(plan: Arc<Plan>) -> Self {
+        Self { machine: Machine::new(&plan), plan }
+    }
+
+    /// Rejects an event before anything has changed.
+    #[inline]
+    fn validate(&mut self, event: usize, values: &[&str]) -> Result<(), EventError> {
+        let signature = &self.plan.signature.events[event];
+        if values.len() != signature.parameters.len() {
+            return Err(EventError::arity(&signature.name, signature.parameters.len(), values));
+        }
+        for (position, when) in &self.plan.events[event].numbers {
+            if self.machine.holds(when, values) {
+                EventError::unless_number(
+                    &signature.name,
+                    &signature.parameters[*position],
+                    values[*position],
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Monitor for Interpreter {
+    fn signature(&self) -> Signature {
+        self.plan.signature.clone()
+    }
+
+    fn step(&mut self, event: Option<usize>, values: &[&str], time: Time) -> Verdict<'_> {
+        let event = event.filter(|&event| event < self.plan.events.len());
+        let mut values = Few::from_slice(values);
+        values.iter_mut().for_each(|value| *value = Value::canonical(value));
+        if let Some(event) = event {
+            self.validate(event, &values)?;
+        }
+        let (plan, machine) = (&*self.plan, &mut self.machine);
+        if plan.is_timed() {
+            machine.context.begin_at(time)?;
+            machine.run(plan, &plan.expiry, &[]);
+        } else {
+            machine.context.begin();
+        }
+        let event = event.map(|event| &plan.events[event]);
+        machine.run(plan, event.map_or(&[], |event| &event.ops), &values);
+        for (index, idler) in plan.idlers.iter().enumerate() {
+            if event.is_none_or(|event| !event.concerns.contains(&index)) {
+                machine.run(plan, &idler.ops, &[]);
+            }
+        }
+        if machine.context.codes.is_crowded() {
+            self.sweep();
+        }
+        self.machine.context.verdict()
+    }
+
+    fn restarted(&self) -> Self {
+        Self::new(self.plan.clone())
+    }
+
+    fn labels(&self) -> Vec<[&str; 2]> {
+        self.plan
+            .relations
+            .values()
+            .map(|relation| [relation.name.as_str(), &relation.formula])
+            .collect()
+    }
+
+    fn parts(&self) -> (&Context, Vec<&dyn Relation>) {
+        let relations = self.plan.relations.keys().map(|id| self.machine.stored[id.0].relation());
+        (&self.machine.context, relations.collect())
+    }
+
+    fn parts_mut(&mut self) -> (&mut Context, Vec<&mut dyn Relation>) {
+        let stored = self.machine.stored.iter_mut().enumerate();
+        let used = stored.filter(|(id, _)| self.plan.relations.contains_key(&RelationId(*id)));
+        (&mut self.machine.context, used.map(|(_, stored)| stored.relation_mut()).collect())
+    }
+}
+
+/// The value of a local.
+#[derive(Clone, Debug)]
+enum Computed {
+    Truth(bool),
+    Edits(Edits),
+    Set(Set),
+}
+
+impl Computed {
+    fn edits(&self) -> &Edits {
+        let Self::Edits(edits) = self else { unreachable!("a local keeps its type") };
+        edits
+    }
+
+    fn set(&self) -> &Set {
+        let Self::Set(set) = self else { unreachable!("a local keeps its type") };
+        set
+    }
+}

@@ -1,0 +1,212 @@
+//! Chooses the conjunct whose rows a loop runs over, and builds the loop.
+
+use super::search::{either, when};
+use super::{Compiler, Goal, Scope, is_bound, open_variable, operand};
+use crate::formula::{Formula, Kind, Predicate, Term, Variable};
+use crate::plan::{Access, Condition, Operand, RelationId, Rows, Search, Step};
+use crate::planner::catalog::Population;
+use dejavu_runtime::End;
+use itertools::Itertools;
+
+/// How many rows a loop is likely to visit, fewest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cost {
+    One,
+    /// The rows that the last step or two have touched.
+    Few,
+    Group {
+        open_columns: usize,
+        population: Population,
+    },
+    Scan(Population),
+}
+
+impl Cost {
+    /// The cheapest scan.
+    pub(super) const SCAN: Self = Self::Scan(Population::Transient);
+}
+
+/// The cost of listing the values for which a formula is false, and true, where it can be done.
+type Costs = [Option<Cost>; 2];
+
+fn cheaper(a: Option<Cost>, b: Option<Cost>) -> Option<Cost> {
+    a.into_iter().chain(b).min()
+}
+
+fn both(a: Option<Cost>, b: Option<Cost>) -> Option<Cost> {
+    Some(a?.max(b?))
+}
+
+impl Compiler<'_> {
+    /// The position of the conjunct that gives some open variable the fewest values.
+    pub(super) fn cheapest_generator(
+        &self,
+        formula: &Formula,
+        scope: &Scope,
+    ) -> Option<(Cost, usize)> {
+        let conjuncts = formula.conjuncts().iter().enumerate();
+        conjuncts.filter_map(|(at, conjunct)| Some((self.costs(conjunct, scope)[1]?, at))).min()
+    }
+
+    fn costs(&self, formula: &Formula, scope: &Scope) -> Costs {
+        let mut operands = formula.kind().operands().map(|operand| self.costs(operand, scope));
+        let mut next = || operands.next().unwrap_or_default();
+        match formula.kind() {
+            _ if is_bound(formula, scope) => [None, None],
+            Kind::Atom(predicate, terms) => [None, self.atom_cost(*predicate, terms, scope)],
+            Kind::Not(_) => {
+                let [when_false, when_true] = next();
+                [when_true, when_false]
+            }
+            Kind::And(_) => {
+                operands.reduce(|a, b| [both(a[0], b[0]), cheaper(a[1], b[1])]).unwrap_or_default()
+            }
+            Kind::Iff(..) => {
+                let (a, b) = (next(), next());
+                [1, 0].map(|other| both(cheaper(a[0], b[other]), cheaper(a[1], b[1 - other])))
+            }
+            _ => [None, next()[1]],
+        }
+    }
+
+    fn atom_cost(&self, predicate: Predicate, terms: &[Term], scope: &Scope) -> Option<Cost> {
+        if predicate == Predicate::Equal {
+            return terms.iter().any(|term| operand(term, scope).is_some()).then_some(Cost::One);
+        }
+        let open_columns = terms.iter().filter(|term| open_variable(term, scope).is_some()).count();
+        Some(match self.catalog.population(predicate)? {
+            Population::Transient => Cost::Few,
+            population if key_terms(terms, scope).is_empty() => Cost::Scan(population),
+            population => Cost::Group { open_columns, population },
+        })
+    }
+
+    /// Takes the conjunct at `at` apart, down to a table, and loops over that.
+    pub(super) fn generate(
+        &mut self,
+        conjuncts: &[Formula],
+        at: usize,
+        goal: &Goal,
+        scope: &Scope,
+    ) -> Option<Search> {
+        let mut rest = conjuncts.to_vec();
+        let generator = rest.remove(at);
+        let (positive, sign) = generator.literal();
+        let branches = match positive.kind() {
+            Kind::Iff(a, b) => {
+                let b = b.clone().signed(sign);
+                vec![Formula::and([a.clone(), b.clone()]), Formula::and([!a.clone(), !b])]
+            }
+            Kind::Exists(variable, body) => {
+                vec![body.pinned(*variable, &self.variables.copy(*variable).into())]
+            }
+            Kind::Atom(..) => {
+                let (atom, rest) =
+                    self.through_view(&generator, &rest, scope).unwrap_or((generator, rest));
+                return self.for_each(&atom, Formula::and(rest), goal, scope);
+            }
+            _ => generator.disjuncts(),
+        };
+        let search =
+            |branch| self.search(&Formula::and(rest.iter().cloned().chain([branch])), goal, scope);
+        either(branches.into_iter().map(search), goal)
+    }
+
+    fn for_each(
+        &mut self,
+        atom: &Formula,
+        rest: Formula,
+        goal: &Goal,
+        scope: &Scope,
+    ) -> Option<Search> {
+        let (predicate, terms) = atom.as_atom()?;
+        let (table, mut access) = source(predicate);
+        let (mut inner, mut pattern, mut filters) = (scope.to_vec(), Vec::new(), Vec::new());
+        for (column, term) in terms.iter().enumerate() {
+            pattern.push(operand(term, scope).filter(|_| access == Access::Index));
+            if pattern[column].is_none() {
+                // A repeated variable, or a value that a log cannot look up, has to be compared.
+                let variable = open_variable(term, &inner)
+                    .unwrap_or_else(|| self.variables.copy(self.catalog[table].columns[column]));
+                filters.push(Formula::equal(variable.into(), term.clone()));
+                inner.push(variable);
+            }
+        }
+        let filter = Formula::and(filters);
+        if self.uses_rankings && !goal.wants_all && access == Access::Index && filter.is(true) {
+            access =
+                deciding_end(terms, &rest, scope).map_or(access, |(by, end)| Access::End(by, end));
+        }
+        let body = when(self.condition(&filter, &inner)?, self.search(&rest, goal, &inner)?);
+        let is_emptiness_test = access == Access::Index
+            && pattern.iter().all(Option::is_none)
+            && goal.is_bound(scope)
+            && matches!(body[..], [Step::Found(_)]);
+        let names = inner[scope.len()..].iter().map(|&v| self.variables.name(v).into()).collect();
+        Some(match is_emptiness_test || body.is_empty() {
+            true => when(Condition::Occupied(table), body),
+            false => vec![Step::For(Rows { table, access, pattern, names }, body)],
+        })
+    }
+}
+
+/// The terms that vary from one look-up to the next.
+pub(super) fn key_terms(terms: &[Term], scope: &Scope) -> Vec<Term> {
+    let is_key =
+        |term: &&Term| !matches!(term, Term::Constant(_)) && operand(term, scope).is_some();
+    terms.iter().filter(is_key).unique().cloned().collect()
+}
+
+fn source(predicate: Predicate) -> (RelationId, Access) {
+    match predicate {
+        Predicate::Stored(table) => (table, Access::Index),
+        Predicate::Gained(table) => (table, Access::Gained),
+        Predicate::Lost(table) => (table, Access::Lost),
+        _ => unreachable!("{predicate:?} has no rows"),
+    }
+}
+
+/// Whether the log of a table has this row.
+pub(super) fn in_log(predicate: Predicate, row: Vec<Operand>, scope: &Scope) -> Condition {
+    let (table, access) = source(predicate);
+    let rows = Rows {
+        table,
+        access,
+        pattern: vec![None; row.len()],
+        names: vec!["changed".into(); row.len()],
+    };
+    let equalities = row
+        .into_iter()
+        .zip(scope.len()..)
+        .map(|(value, at)| Condition::Equal(Operand::Bound(at), value));
+    let same = equalities.fold(Condition::ALWAYS, Condition::and);
+    Condition::Finds(vec![Step::For(rows, when(same, vec![Step::Found(Vec::new())]))])
+}
+
+/// If `rest` asks about one open column only, and only for it to be small or to be large, then the
+/// row at that end satisfies `rest` if any does.
+fn deciding_end(terms: &[Term], rest: &Formula, scope: &Scope) -> Option<(usize, End)> {
+    let open =
+        terms.iter().enumerate().filter_map(|(at, term)| Some((at, open_variable(term, scope)?)));
+    let (column, variable) =
+        open.filter(|(_, variable)| rest.mentions(*variable)).exactly_one().ok()?;
+    Some((column, favoured_end(rest, variable)?))
+}
+
+fn favoured_end(formula: &Formula, variable: Variable) -> Option<End> {
+    let mut ends = formula
+        .kind()
+        .operands()
+        .filter(|p| p.mentions(variable))
+        .map(|p| favoured_end(p, variable));
+    match formula.kind() {
+        Kind::Atom(predicate, terms) if predicate.is_ordering() && terms[0] != terms[1] => {
+            Some(if terms[0].variable() == Some(variable) { End::Least } else { End::Greatest })
+        }
+        Kind::Not(_) => {
+            ends.next()?.map(|end| if end == End::Least { End::Greatest } else { End::Least })
+        }
+        Kind::And(_) | Kind::Exists(..) => ends.all_equal_value().ok()?,
+        _ => None,
+    }
+}

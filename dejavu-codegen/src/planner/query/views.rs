@@ -1,0 +1,221 @@
+//! Replaces a loop that filters stored rows by a table of the rows that pass, and keeps that table
+//! current from the changes to its sources.
+
+use super::generators::key_terms;
+use super::{Compiler, Goal, Scope};
+use crate::formula::{Formula, Kind, Predicate, Term, Variable};
+use crate::plan::{Derivation, Edits, RelationId};
+use crate::planner::catalog::{Entry, Population, Role, Storage};
+use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
+const MOST_COLUMNS: usize = 64;
+
+impl Compiler<'_> {
+    /// An atom of a view that stands for `generator` and some of `rest`, and what is left of `rest`.
+    pub(super) fn through_view(
+        &mut self,
+        generator: &Formula,
+        rest: &[Formula],
+        scope: &Scope,
+    ) -> Option<(Formula, Vec<Formula>)> {
+        let (predicate @ Predicate::Stored(table), terms) = generator.as_atom()? else {
+            return None;
+        };
+        if !self.makes_views || self.catalog.population(predicate)? == Population::Transient {
+            return None;
+        }
+        // The view is for all events, so the values that this one looks up become columns.
+        let key: Vec<(Term, Term)> = (key_terms(terms, scope).into_iter())
+            .map(|term| {
+                let column = terms.iter().position(|other| *other == term).unwrap_or_default();
+                (term, self.variables.copy(self.catalog[table].columns[column]).into())
+            })
+            .collect();
+        let general = generator.substitute(&key);
+        let candidates: Vec<_> = rest.iter().map(|conjunct| conjunct.substitute(&key)).collect();
+        let chosen = match key.is_empty() {
+            true => self.joinable(&general, &candidates, scope),
+            false => self.pointwise(&general, &candidates, scope),
+        };
+        let formula = Formula::and(
+            [general].into_iter().chain(chosen.iter().map(|&at| candidates[at].clone())),
+        );
+        if chosen.is_empty() || formula.free().len() > MOST_COLUMNS {
+            return None;
+        }
+        let atom = Formula::atom(
+            Predicate::Stored(self.view(&formula)?),
+            Term::all(&formula.parameters()),
+        );
+        let back: Vec<_> = key.into_iter().map(|(term, column)| (column, term)).collect();
+        let left = rest.iter().enumerate().filter(|(at, _)| !chosen.contains(at));
+        Some((atom.substitute(&back), left.map(|(_, conjunct)| conjunct.clone()).collect()))
+    }
+
+    /// Whether a formula depends on nothing but flags and tables.
+    fn is_state(&self, formula: &Formula, scope: &Scope) -> bool {
+        formula.atoms().all(|(predicate, terms)| {
+            let is_stored =
+                matches!(predicate, Predicate::Stored(_)) && !self.catalog.holds_sets(predicate);
+            (is_stored || predicate.is_comparison())
+                && key_terms(terms, scope).is_empty()
+                && !terms.iter().any(Term::is_unseen)
+        })
+    }
+
+    /// To save a whole scan: the conjuncts that tables connect to the generator.
+    fn joinable(
+        &self,
+        generator: &Formula,
+        candidates: &[Formula],
+        scope: &Scope,
+    ) -> BTreeSet<usize> {
+        let mut covered = generator.free().clone();
+        let mut chosen = BTreeSet::new();
+        while let Some(at) = (0..candidates.len()).find(|at| {
+            let (candidate, free) = (&candidates[*at], candidates[*at].free());
+            let is_table =
+                candidate.as_atom().is_some_and(|(p, _)| self.catalog.population(p).is_some());
+            let fits = free.is_subset(&covered) || (is_table && !free.is_disjoint(&covered));
+            !chosen.contains(at) && fits && self.is_state(candidate, scope)
+        }) {
+            covered.extend(candidates[at].free());
+            chosen.insert(at);
+        }
+        chosen
+    }
+
+    /// To save a loop over one group: the conjuncts for which a changed row changes one row of the
+    /// view, so that writes stay cheap.
+    fn pointwise(
+        &self,
+        generator: &Formula,
+        candidates: &[Formula],
+        scope: &Scope,
+    ) -> BTreeSet<usize> {
+        let has_all_columns =
+            |terms: &[Term]| generator.free().iter().all(|&v| terms.contains(&v.into()));
+        let fits = |candidate: &Formula| {
+            candidate.free() == generator.free()
+                && self.is_state(candidate, scope)
+                && candidate.has(|predicate| !predicate.is_comparison())
+                && candidate
+                    .atoms()
+                    .all(|(predicate, terms)| predicate.is_comparison() || has_all_columns(terms))
+        };
+        (0..candidates.len()).filter(|&at| fits(&candidates[at])).collect()
+    }
+
+    fn view(&mut self, formula: &Formula) -> Option<RelationId> {
+        let role = Role::View(formula.canonical());
+        if let Some(view) = self.catalog.find(&role) {
+            return self.catalog[view].derivation.is_some().then_some(view);
+        }
+        let (formula, columns) = formula.with_own_variables(self.variables);
+        let entry = Entry::new(columns.clone(), Storage::Table(Population::Current));
+        let view =
+            self.catalog.find_or_add(role, || Entry { formula: Some(formula.clone()), ..entry });
+        let mut triggers = Default::default();
+        self.find_triggers(&formula, &Path::default(), &columns, &mut triggers);
+
+        let stored = Formula::atom(Predicate::Stored(view), Term::all(&columns));
+        let mut compiler =
+            Compiler { makes_views: false, ..Compiler::new(self.catalog, self.variables, true) };
+        let mut search = |triggers: IndexSet<Formula>, outcome: Formula| {
+            let searches = triggers.into_iter().map(|trigger| {
+                compiler.effort = 0;
+                compiler.search(
+                    &Formula::and([trigger, outcome.clone()]),
+                    &Goal::all(&columns),
+                    &[],
+                )
+            });
+            Some(searches.collect::<Option<Vec<_>>>()?.concat())
+        };
+        let [to_false, to_true] = triggers;
+        let removals = search(to_false, Formula::and([stored, !formula.clone()]))?;
+        let insertions = search(to_true, formula)?;
+        self.catalog[view].derivation = Some(Derivation::View(Edits { removals, insertions }));
+        Some(view)
+    }
+
+    /// Collects the changes that can make the view's formula false, and true.
+    fn find_triggers(
+        &mut self,
+        formula: &Formula,
+        path: &Path,
+        columns: &[Variable],
+        triggers: &mut [IndexSet<Formula>; 2],
+    ) {
+        let mut path = path.clone();
+        match formula.kind() {
+            Kind::Atom(Predicate::Stored(relation), terms) => {
+                let needs_links = !columns.iter().any(|&column| formula.mentions(column));
+                let links = path.links.iter().filter(|_| needs_links && !formula.free().is_empty());
+                for (change, rises) in
+                    [(Predicate::Lost(*relation), false), (Predicate::Gained(*relation), true)]
+                {
+                    let trigger = Formula::and(
+                        [Formula::atom(change, terms.clone())]
+                            .into_iter()
+                            .chain(links.clone().cloned()),
+                    );
+                    for outcome in [false, true] {
+                        if path.under_iff || outcome == (rises != path.negated) {
+                            triggers[usize::from(outcome)].insert(trigger.clone());
+                        }
+                    }
+                }
+            }
+            Kind::Exists(variable, body) => {
+                let body = body.pinned(*variable, &self.variables.copy(*variable).into());
+                return self.find_triggers(
+                    &body,
+                    &Path { quantified: true, ..path },
+                    columns,
+                    triggers,
+                );
+            }
+            Kind::And(conjuncts) if path.quantified => {
+                for conjunct in conjuncts {
+                    let mut path = path.clone();
+                    path.links.extend(
+                        conjuncts
+                            .iter()
+                            .filter(|other| *other != conjunct)
+                            .filter_map(|c| self.is_or_was(c)),
+                    );
+                    self.find_triggers(conjunct, &path, columns, triggers);
+                }
+                return;
+            }
+            Kind::Not(_) => path.negated = !path.negated,
+            Kind::Iff(..) => path.under_iff = true,
+            _ => {}
+        }
+        formula
+            .kind()
+            .operands()
+            .for_each(|operand| self.find_triggers(operand, &path, columns, triggers));
+    }
+
+    fn is_or_was(&self, conjunct: &Formula) -> Option<Formula> {
+        let (predicate @ Predicate::Stored(table), terms) = conjunct.as_atom()? else {
+            return None;
+        };
+        self.catalog.population(predicate)?;
+        Some(Formula::or([conjunct.clone(), Formula::atom(Predicate::Lost(table), terms.to_vec())]))
+    }
+}
+
+/// The way from the top of a view's formula down to one of its parts.
+#[derive(Clone, Default)]
+struct Path {
+    negated: bool,
+    under_iff: bool,
+    quantified: bool,
+    /// What must hold, before or after, for a change here to matter. It leads from a quantified
+    /// variable to the columns of the view.
+    links: Vec<Formula>,
+}
