@@ -153,10 +153,10 @@ impl Reader {
         before: u64,
         consumer: &mut dyn Consumer,
     ) -> Result<Ending, Error> {
-        let on_bad_event = context.options.on_bad_event;
+        let (on_bad_event, mut has_news) = (context.options.on_bad_event, true);
         loop {
             let text = (self.text.len(), self.fill.is_last());
-            if self.records(context, text, on_bad_event, consumer)? == Flow::Stop {
+            if has_news && self.records(context, text, on_bad_event, consumer)? == Flow::Stop {
                 return Ok(Ending::Stopped);
             }
             match self.fill {
@@ -168,8 +168,18 @@ impl Reader {
             if flow == Flow::Stop || Signals::new().received() {
                 return Ok(Ending::Stopped);
             }
+            let old = self.text.len();
             self.refill()?;
+            has_news = !self.is_stalled(old);
         }
+    }
+
+    /// Whether the text after its first `old` bytes only lengthens a record that had no end.
+    /// Splitting that record again at each read would take quadratic time.
+    fn is_stalled(&self, old: usize) -> bool {
+        (self.fill, self.cursor.skip) == (Fill::Open, 0)
+            && self.text.len() <= RECORD_LIMIT
+            && memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[old..]).is_none()
     }
 
     fn finish(&self, context: &Context<'_>) -> Result<Ending, Error> {
