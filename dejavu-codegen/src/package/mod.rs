@@ -1,13 +1,17 @@
 //! From a spec file to files on disk: a standalone Cargo package, or a module for a build script.
 
+mod build_script;
 mod directory;
 mod manifest;
 mod name;
 mod report;
+mod spec_file;
 
+pub use build_script::compile_spec;
 pub use directory::{Change, Update};
 pub use name::PackageName;
 pub use report::Report;
+pub use spec_file::SpecFile;
 
 use dejavu_syntax::Spec;
 use std::collections::BTreeMap;

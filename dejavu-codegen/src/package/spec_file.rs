@@ -1,0 +1,50 @@
+//! Reads a spec from a file and compiles it.
+
+use super::{Package, PackageName, Report, Workspace};
+use crate::Plan;
+use dejavu_syntax::limits::{MAX_SOURCE_BYTES, source_too_long};
+use dejavu_syntax::{Diagnostic, Parsed, Spec};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// A spec file that compiled.
+pub struct SpecFile {
+    pub spec: Spec,
+    pub plan: Plan,
+    pub warnings: Report,
+}
+
+impl SpecFile {
+    pub fn load(path: &Path) -> Result<Self, Report> {
+        let source = read(path)?;
+        let report = |diagnostics| Report::new(diagnostics, path, &source);
+        let Parsed { spec, diagnostics } = dejavu_syntax::parse(&source);
+        let Some(spec) = spec else { return Err(report(diagnostics)) };
+        match crate::compile(&spec) {
+            Ok(plan) => Ok(Self { spec, plan, warnings: report(diagnostics) }),
+            Err(errors) => Err(report([errors, diagnostics].concat())),
+        }
+    }
+
+    pub fn package(&self, name: &PackageName, workspace: Workspace) -> Package {
+        Package::new(&self.spec, crate::emit::monitor(&self.plan), name, workspace)
+    }
+}
+
+fn read(path: &Path) -> Result<String, Report> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(Report::io("read the spec", path))?;
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(Report::about(path, source_too_long()));
+    }
+    let (source, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let line = source.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
+        let message = format!("line {line} of the spec is not valid {}", encoding.name());
+        return Err(Report::about(path, Diagnostic::error(message).hint("save the file as UTF-8")));
+    }
+    Ok(source.into_owned())
+}

@@ -1,0 +1,70 @@
+//! `dejavu generate`
+
+use super::{Outcome, load, note, show};
+use dejavu_codegen::Report;
+use dejavu_codegen::package::{Change, PackageName, Update, Workspace};
+use dejavu_driver::Status;
+use dejavu_syntax::Diagnostic;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Generate {
+    /// The QTL file
+    spec: PathBuf,
+
+    /// The crate's directory
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+
+    /// The name of the crate and of its binary [default: after the spec's file]
+    #[arg(long)]
+    name: Option<PackageName>,
+
+    /// Make the crate a member of the workspace around it
+    #[arg(long)]
+    member: bool,
+
+    /// Change nothing, and exit with 1 if the directory is out of date
+    #[arg(long)]
+    check: bool,
+}
+
+impl Generate {
+    pub fn run(self) -> Outcome {
+        let name = self.name.clone().unwrap_or_else(|| PackageName::after_file(&self.spec));
+        let workspace = if self.member { Workspace::Member } else { Workspace::Own };
+        let update = load(&self.spec)?.package(&name, workspace).update(&self.out)?;
+        if update.stale().is_empty() {
+            note(&format!("`{name}` in {} is up to date", self.out.display()));
+        } else if self.check {
+            show(&self.out_of_date(&update));
+            return Ok(Status::Violated);
+        } else {
+            update.apply()?;
+            self.warn_of_edits(&update);
+            note(&format!("Generated `{name}` in {}", self.out.display()));
+        }
+        Ok(Status::Passed)
+    }
+
+    fn out_of_date(&self, update: &Update) -> Report {
+        const SHOWN: usize = 8;
+        let stale = update.stale();
+        let mut files = stale[..stale.len().min(SHOWN)].join(", ");
+        if stale.len() > SHOWN {
+            files += &format!(" and {} more", stale.len() - SHOWN);
+        }
+        let error = Diagnostic::error(format!("the generated crate is out of date: {files}"));
+        Report::about(&self.out, error.hint("run the same command without `--check`"))
+    }
+
+    fn warn_of_edits(&self, update: &Update) {
+        for change in update.changes() {
+            if let Change::Keep { path, backup } = change {
+                let warning = Diagnostic::warning("this generated file had been edited")
+                    .hint(format!("the edited version is now `{backup}`"));
+                show(&Report::about(&self.out.join(path), warning));
+            }
+        }
+    }
+}

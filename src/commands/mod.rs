@@ -1,0 +1,73 @@
+//! The subcommands, one to a file.
+
+mod build;
+mod check;
+pub mod classic;
+mod generate;
+mod plan;
+
+use clap::Subcommand;
+use dejavu_codegen::{Report, SpecFile};
+use dejavu_driver::Status;
+use dejavu_syntax::Diagnostic;
+use std::io::Write;
+use std::path::Path;
+
+type Outcome = Result<Status, Report>;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check a trace against a spec
+    Check(check::Check),
+    /// Write a spec's monitor as a Rust crate
+    Generate(generate::Generate),
+    /// Compile a spec's monitor into a program, with cargo
+    Build(build::Build),
+    /// Show what a spec's monitor stores, and what it does at each event
+    Plan(plan::Plan),
+    #[command(skip)]
+    Classic(classic::Classic),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Check(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Build(command) => command.run(),
+            Self::Plan(command) => command.run(),
+            Self::Classic(command) => command.run(),
+        }
+    }
+}
+
+/// Prints to standard error, in colour where that is wanted.
+pub fn show(report: &Report) {
+    _ = anstream::stderr().write_all(report.render(true).as_bytes());
+}
+
+/// Tells the user, on standard error, what a command did.
+fn note(message: &str) {
+    _ = writeln!(anstream::stderr(), "{}", dejavu_driver::printable(message));
+}
+
+/// Compiles a spec, and shows its warnings.
+fn load(path: &Path) -> Result<SpecFile, Report> {
+    SpecFile::load(path).inspect(|file| show(&file.warnings))
+}
+
+/// Refuses to write `output` over a file that the command reads.
+fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<(), Report> {
+    // Opening a pipe to compare it could block, or take its data.
+    let same = |input: &Path| {
+        input.is_file()
+            && output.is_file()
+            && same_file::is_same_file(input, output).unwrap_or(false)
+    };
+    if inputs.into_iter().any(same) {
+        let error =
+            Diagnostic::error("the output would overwrite an input").hint("rename one of them");
+        return Err(Report::about(output, error));
+    }
+    Ok(())
+}
