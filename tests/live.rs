@@ -1,0 +1,227 @@
+//! `dejavu check` as a process: pipes, signals, followed files and `kill -9`.
+#![cfg(unix)]
+
+use rustix::process::{Pid, Signal, kill_process};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+const SPEC: &str = "prop opened : Forall f . close(f) -> @ [open(f), close(f))";
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.append("spec.qtl", SPEC);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn append(&self, name: &str, text: &str) {
+        let mut file = File::options().create(true).append(true).open(self.path(name)).unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn check(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dejavu"));
+        command.current_dir(self.0.path()).args(["check", "spec.qtl"]).args(arguments.split(' '));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn start(&self, arguments: &str) -> Running {
+        let mut child = self.check(arguments).spawn().unwrap();
+        let (sender, lines) = channel();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        Running { stdin: child.stdin.take(), child, lines }
+    }
+}
+
+struct Running {
+    child: Child,
+    stdin: Option<ChildStdin>,
+    lines: Receiver<String>,
+}
+
+impl Running {
+    fn send(&mut self, text: &str) {
+        self.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    #[track_caller]
+    fn wait_for(&self, text: &str) {
+        while !self.lines.recv_timeout(PATIENCE).expect(text).contains(text) {}
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// The exit status and standard error.
+    fn end(mut self) -> (Option<i32>, String) {
+        self.stdin = None;
+        let errors = std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap();
+        (self.child.wait().unwrap().code(), errors)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+#[test]
+fn a_violation_from_a_pipe_appears_at_once() {
+    let folder = Folder::new();
+    let mut run = folder.start("- --result-file results");
+    run.send("open,a\nclose,b\nclose,");
+    run.wait_for("number 2:");
+    assert_eq!(folder.read("results"), "2\n");
+    run.send("a\r#end#\r");
+    run.wait_for("Processed 3 events");
+    run.send("\nclose,a\n");
+    run.wait_for("at <stdin>:5");
+    assert_eq!(run.end(), (Some(1), String::new()));
+}
+
+#[test]
+fn a_signal_ends_a_waiting_run_in_good_order() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let folder = Folder::new();
+        let mut run = folder.start("- --checkpoint saved --result-file results");
+        run.send("open,a\nclose,b\nclose,");
+        run.wait_for("number 2:");
+        run.signal(signal);
+        run.wait_for("Processed 2 events");
+        assert_eq!(run.end().0, Some(1));
+
+        let mut replay = folder.start("- --checkpoint saved --result-file results");
+        replay.send("open,a\nclose,b\n");
+        assert!(replay.end().1.contains("--allow-new-trace"));
+
+        let mut next = folder.start("- --checkpoint saved --result-file results");
+        next.send("close,a\nclose,a\n");
+        assert_eq!((next.end().0, folder.read("results").as_str()), (Some(1), "2\n4\n"));
+    }
+}
+
+#[test]
+fn follow_waits_for_whole_lines_and_survives_rotation() {
+    let folder = Folder::new();
+    folder.append("log", "open,abc\nclose,x\nclose,a");
+    let run = folder.start("log --follow --checkpoint saved --result-file results");
+    run.wait_for("number 2:");
+    folder.append("log", "bc\nclose,y\n");
+    run.wait_for("number 4:");
+
+    fs::rename(folder.path("log"), folder.path("log.1")).unwrap();
+    folder.append("log", "");
+    folder.append("log.1", "close,late\n");
+    run.wait_for("close(late)");
+    folder.append("log", "event;f\nclose;new\n");
+    run.wait_for("at log:2");
+
+    fs::write(folder.path("log"), "open,b\nclose,longer than it was\n").unwrap();
+    run.wait_for("number 8:");
+    run.signal(Signal::TERM);
+    assert_eq!(run.end(), (Some(1), String::new()));
+
+    folder.append("log", "close,b\nclose,b\n");
+    let run = folder.start("log --follow --checkpoint saved --result-file results");
+    run.wait_for("number 10:");
+    assert_eq!(folder.read("results"), "2\n4\n5\n6\n8\n10\n");
+}
+
+#[test]
+fn a_closed_output_ends_quietly() {
+    let folder = Folder::new();
+    folder.append("log", &"close,a\n".repeat(100_000));
+    let mut child = folder.check("log --follow").spawn().unwrap();
+    child.stdout = None;
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    let folder = Folder::new();
+    folder.append("log", "close,a\n");
+    let full = File::options().write(true).open("/dev/full").unwrap();
+    let outputs = [
+        folder.check("log").stdout(full).output(),
+        folder.check("log --result-file /dev/full").output(),
+    ];
+    for output in outputs.map(Result::unwrap) {
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
+    }
+}
+
+#[test]
+fn standard_input_from_a_file_is_resumed_like_a_file() {
+    let folder = Folder::new();
+    let run = |name: &str, flags: &str| {
+        let mut check = folder.check(&format!("- --checkpoint saved --result-file results{flags}"));
+        check.stdin(File::open(folder.path(name)).unwrap()).output().unwrap();
+        folder.read("results")
+    };
+    folder.append("log", "close,a\n");
+    assert_eq!(run("log", ""), "1\n");
+    folder.append("log", "close,a\n");
+    assert_eq!(run("log", ""), "1\n2\n");
+    folder.append("next", "open,a\nclose,a\nclose,a\n");
+    assert_eq!(run("next", " --allow-new-trace"), "1\n2\n5\n");
+}
+
+#[test]
+fn after_kill_9_the_results_are_those_of_an_unbroken_run() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(9));
+    for file in ["1.csv", "2.csv"] {
+        let row = |_| {
+            let name = ["open", "close", "other"][random.usize(..3)];
+            format!("{name},{:0>100}\n", random.u8(..))
+        };
+        folder.append(file, &(0..10_000).map(row).collect::<String>());
+    }
+    let check = |flags: &str| folder.check(&format!("1.csv 2.csv --quiet --result-file {flags}"));
+    let resumable = || check("results --checkpoint saved --checkpoint-interval 0");
+    let unbroken = check("expected").output().unwrap();
+    let start = Instant::now();
+    resumable().output().unwrap();
+    let duration = start.elapsed();
+
+    let (mut kills, mut resumed_midway) = (0, 0);
+    while kills < 60 || resumed_midway < 5 {
+        fs::remove_file(folder.path("saved")).unwrap();
+        for _ in 0..4 {
+            let mut child = resumable().spawn().unwrap();
+            thread::sleep(duration.mul_f64(random.f64() * 0.5));
+            child.kill().unwrap();
+            kills += usize::from(child.wait().unwrap().code().is_none());
+        }
+        let last = resumable().output().unwrap();
+        let note = String::from_utf8_lossy(&last.stderr);
+        resumed_midway += usize::from(note.contains("resuming") && !note.contains("event 20000"));
+        assert_eq!((last.status, &last.stdout), (unbroken.status, &unbroken.stdout), "{note}");
+        assert!(folder.read("results") == folder.read("expected"), "{note}");
+        assert!(start.elapsed() < PATIENCE * 5, "too few runs were killed midway");
+    }
+}
