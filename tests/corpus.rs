@@ -1,4 +1,3 @@
-#![cfg(false)] // Needs the compiler and the driver.
 //! Specs and traces with known answers, through `dejavu check` and through generated code.
 
 use dejavu_codegen::{compile, emit};

@@ -1,4 +1,3 @@
-#![cfg(false)] // Needs the compiler.
 //! The examples have the violations that their README lists.
 
 use dejavu_oracle::corpus::{root, violations};

@@ -1,4 +1,3 @@
-#![cfg(false)] // Needs the compiler.
 //! The benchmark workloads give the answers of their hand-written monitors.
 
 use dejavu_benchmarks::{Workload, catalog};
