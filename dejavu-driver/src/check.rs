@@ -13,7 +13,7 @@ use dejavu_runtime::phase::{EventIndex, Phase, Verdicts};
 use dejavu_runtime::{Monitor, Signature};
 use same_file::Handle;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::process::ExitCode;
 
 /// How a run ended, as an exit status.
@@ -162,7 +162,8 @@ fn refuse_overwriting(options: &Options) -> Result<(), Error> {
     let output = identity(results);
     let is_output = |input: &PathBuf| {
         let other = || if is_stdin(input) { Handle::stdin().ok() } else { identity(input) };
-        (input == results && !is_stdin(input)) || (output.is_some() && other() == output)
+        (absolute(input).ok() == absolute(results).ok() && !is_stdin(input))
+            || (output.is_some() && other() == output)
     };
     if options.trace.paths.iter().chain(&options.checkpoint).any(is_output) {
         let cause =

@@ -15,6 +15,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+/// Unless it is given, the interval is this, or ten times what saving takes if that is longer.
 const INTERVAL: Duration = Duration::from_secs(10);
 
 /// The driver's section of a snapshot. It and the types in it are part of the checkpoint format.
@@ -127,6 +128,7 @@ impl<'a> Checkpoints<'a> {
         phase: Option<&dyn Phase>,
         place: &Place,
     ) -> Result<(), Error> {
+        let start = Instant::now();
         let run = Run {
             place: Some(place.clone()),
             summary: judge.tally.summary(),
@@ -143,6 +145,8 @@ impl<'a> Checkpoints<'a> {
             .inspect_err(|_| _ = fs::remove_file(&self.temporary))
             .map_err(cannot("write the checkpoint", self.path))?;
         self.last = (Instant::now(), run.summary.records());
+        let interval = judge.options.checkpoint_interval;
+        self.interval = interval.unwrap_or(INTERVAL.max(start.elapsed() * 10));
         Ok(())
     }
 

@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE", help_heading = "Running")]
     pub checkpoint: Option<PathBuf>,
 
-    /// The time between checkpoints [default: 10]
+    /// The time between checkpoints [default: 10, or more for a large state]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "checkpoint")]
     #[arg(help_heading = "Running")]
     pub checkpoint_interval: Option<Duration>,

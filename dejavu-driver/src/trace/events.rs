@@ -103,6 +103,9 @@ impl Context<'_> {
         Err(Error::new(format!(
             "the trace has no times, but the spec has the time bound `{bound}` on its line {line}"
         ))
-        .with_hint("if each event ends with its time, pass --timed or put `.timed.` in the name"))
+        .with_hint(
+            "if each event ends with its time, pass --timed or put `.timed.` in the file's name; \
+             for named columns, pass --name-field and --time-field",
+        ))
     }
 }

@@ -60,6 +60,7 @@ fn result_file() {
     let setup = Setup::new("t.csv", LOG, "--result-file ././t.csv");
     assert!(setup.run().err.contains("would be overwritten"));
     assert_eq!(setup.read("t.csv"), LOG);
+    assert_refused("t.csv", LOG, "--result-file ././new --checkpoint ./new", &["overwritten"]);
 }
 
 #[test]
