@@ -10,7 +10,12 @@ const OTHER: &str = "prop opened : Forall f . close(f) -> @ P open(f)\n";
 
 fn package(source: &str) -> Package {
     let spec = dejavu_syntax::parse(source).spec.unwrap();
-    Package::new(&spec, format!("// {source}"), &"files".parse().unwrap(), Workspace::Own)
+    Package::new(
+        &spec,
+        &dejavu_codegen::compile(&spec).unwrap(),
+        &"files".parse().unwrap(),
+        Workspace::Own,
+    )
 }
 
 struct Directory(TempDir);
@@ -57,7 +62,7 @@ impl Directory {
 fn only_changed_files_are_written() {
     let directory = Directory::generated();
     assert_eq!(directory.stale(SPEC), "");
-    assert_eq!(directory.stale(OTHER), "ast.dot spec.qtl src/monitor.rs .dejavu-files");
+    assert_eq!(directory.stale(OTHER), "ast.dot spec.qtl src/c.rs src/monitor.rs .dejavu-files");
     for file in ["spec.qtl", "Cargo.toml", ".dejavu-files"] {
         directory.write(file, &directory.read(file).replace('\n', "\r\n"));
     }

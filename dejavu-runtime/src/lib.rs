@@ -1,5 +1,9 @@
 //! What a compiled QTL monitor needs while it runs: values, time and stored relations.
 
+#![deny(unsafe_code)]
+
+#[cfg(feature = "c")]
+pub mod c;
 mod context;
 mod flag;
 mod meter;

@@ -1,6 +1,7 @@
 //! From a spec file to files on disk: a standalone Cargo package, or a module for a build script.
 
 mod build_script;
+mod c_interface;
 mod directory;
 mod manifest;
 mod name;
@@ -8,11 +9,14 @@ mod report;
 mod spec_file;
 
 pub use build_script::compile_spec;
+pub use c_interface::C_LIBRARY_ARGUMENTS;
 pub use directory::{Change, Update};
 pub use name::PackageName;
 pub use report::Report;
 pub use spec_file::SpecFile;
 
+use crate::Plan;
+use c_interface::CInterface;
 use dejavu_syntax::Spec;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -41,9 +45,10 @@ pub struct Package {
 }
 
 impl Package {
-    /// `monitor` is the text of `src/monitor.rs`.
-    pub fn new(spec: &Spec, monitor: String, name: &PackageName, workspace: Workspace) -> Self {
+    pub fn new(spec: &Spec, plan: &Plan, name: &PackageName, workspace: Workspace) -> Self {
         let library = name.library();
+        let c = CInterface::new(plan.signature(), name);
+        let header = c.header_path();
         let own = [
             ("Cargo.toml", manifest::root(name, workspace)),
             ("runtime/Cargo.toml", manifest::vendored(name, manifest::RUNTIME)),
@@ -53,7 +58,9 @@ impl Package {
                 format!(include_str!("templates/lib.rs.in"), properties = properties(spec)),
             ),
             ("src/main.rs", format!(include_str!("templates/main.rs.in"), library = library)),
-            ("src/monitor.rs", monitor),
+            ("src/monitor.rs", crate::emit::monitor(plan)),
+            ("src/c.rs", c.exports(&spec.source)),
+            (&header, c.header()),
             ("rustfmt.toml", "disable_all_formatting = true\n".into()),
             ("README.md", readme(spec, name)),
             ("ast.dot", crate::dot::render(spec)),
@@ -78,7 +85,7 @@ fn has_marker(text: &str) -> bool {
 fn marked(path: &str, text: String) -> String {
     let (open, close) = match path.rsplit('.').next() {
         _ if has_marker(&text) => return text,
-        Some("rs" | "dot") => ("//", ""),
+        Some("rs" | "h" | "dot") => ("//", ""),
         Some("toml") => ("#", ""),
         Some("md") => ("<!--", " -->"),
         _ => return text,
@@ -94,6 +101,7 @@ fn readme(spec: &Spec, name: &PackageName) -> String {
         name = name,
         library = name.library(),
         version = VERSION,
+        c_library_arguments = C_LIBRARY_ARGUMENTS.join(" "),
         events = events,
         properties = properties.collect::<String>(),
     )

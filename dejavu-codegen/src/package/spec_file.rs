@@ -28,7 +28,7 @@ impl SpecFile {
     }
 
     pub fn package(&self, name: &PackageName, workspace: Workspace) -> Package {
-        Package::new(&self.spec, crate::emit::monitor(&self.plan), name, workspace)
+        Package::new(&self.spec, &self.plan, name, workspace)
     }
 }
 
