@@ -31,6 +31,6 @@ pub use relation::{Content, Relation, Size};
 pub use row::Row;
 pub use set::{Codes, Column, SLOTS, SavedSet, Set, SetMap, SetWindow, Slot, Usage};
 pub use state::{RelationReport, State, StateError};
-pub use table::{Edits, End, Lifetime, Table};
+pub use table::{Edits, End, Lifetime, Suspects, Table};
 pub use time::{Time, TimeError};
 pub use value::{Text, Value};

@@ -75,6 +75,10 @@ impl<'a> Methods<'a> {
             quote!(self.context.begin();)
         };
         let (ops, idle) = (scope.ops(&event.ops), self.idle_calls(&event.concerns));
+        let step = scope
+            .step
+            .is_used
+            .then(|| quote!(let step = &*Value::from(self.context.clock.steps());));
         let finish =
             if self.has_codes { quote!(self.finish()) } else { quote!(self.context.verdict()) };
         let values = scope.arguments.iter().map(|Name { ident, is_used }| match is_used {
@@ -88,7 +92,7 @@ impl<'a> Methods<'a> {
         quote! {
             #doc
             pub fn #method #lifetime(&mut self, #(#parameters),*) -> Verdict<'_> {
-                #(#values)* #numbers #begin #ops #idle #finish
+                #(#values)* #numbers #begin #step #ops #idle #finish
             }
         }
     }
@@ -174,21 +178,18 @@ impl<'a> Methods<'a> {
 
     fn views(&self) -> TokenStream {
         let views = self.plan.relations.iter().filter_map(|(&id, relation)| {
-            let Some(Derivation::View(edits)) = &relation.derivation else { return None };
-            let mut scope = Scope::new(self.plan, NO_PARAMETERS);
-            let (name, field, edits) =
-                (refresh_function(relation), scope.field(id), scope.edits(edits, &quote!(edits)));
+            let Some(Derivation::View { suspects, test }) = &relation.derivation else {
+                return None;
+            };
+            let name = refresh_function(relation);
+            let body = Scope::new(self.plan, NO_PARAMETERS).refresh(id, suspects, test);
             let doc = docs::line(&format!(
                 "Revisits the rows of `{}` whose sources have changed.",
                 relation.name
             ));
             Some(quote! {
                 #doc
-                fn #name(&mut self) {
-                    let mut edits = Edits::default();
-                    #edits
-                    #field.apply(&edits);
-                }
+                fn #name(&mut self) { #body }
             })
         });
         views.collect()

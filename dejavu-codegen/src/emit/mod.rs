@@ -16,7 +16,7 @@ use scope::{number, string};
 use std::collections::BTreeSet;
 
 /// What generated code may import from the runtime.
-const RUNTIME_NAMES: [&str; 18] = [
+const RUNTIME_NAMES: [&str; 19] = [
     "Column",
     "Context",
     "Edits",
@@ -29,6 +29,7 @@ const RUNTIME_NAMES: [&str; 18] = [
     "SetMap",
     "SetWindow",
     "Signature",
+    "Suspects",
     "Table",
     "Time",
     "Value",

@@ -7,13 +7,15 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 /// Names that generated functions use for themselves.
-const RESERVED: [&str; 7] = ["row", "time", "less", "at_most", "witness", "property", "edits"];
+const RESERVED: [&str; 8] =
+    ["at_most", "less", "property", "row", "step", "suspects", "time", "witness"];
 
 pub(super) struct Scope<'a> {
     pub(super) plan: &'a Plan,
     names: UniqueNames,
     pub(super) arguments: Vec<Name>,
     bound: Vec<Name>,
+    pub(super) step: Name,
     pub(super) locals: HashMap<Local, Ident>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Scope<'a> {
             names,
             arguments: Vec::new(),
             bound: Vec::new(),
+            step: Name { ident: format_ident!("step"), is_used: false },
             locals: HashMap::default(),
         };
         scope.arguments = parameters.iter().map(|name| scope.name(name.as_ref())).collect();
@@ -76,6 +79,7 @@ impl<'a> Scope<'a> {
         let name = match operand {
             Operand::Constant(text) => return string(text),
             Operand::Argument(position) => &mut self.arguments[*position],
+            Operand::Step => &mut self.step,
             Operand::Bound(position) => &mut self.bound[*position],
         };
         name.is_used = true;

@@ -114,16 +114,39 @@ impl Scope<'_> {
     }
 
     /// Loops that remove from and insert into `target`: a table, or edits that are kept aside.
-    pub(super) fn edits(&mut self, edits: &Edits, target: &TokenStream) -> TokenStream {
-        let mut each = |search, method: TokenStream| {
-            self.search(search, false, &|scope, row| {
-                let row = scope.row(row.iter().flatten());
-                quote!(#target.#method(#row);)
-            })
-        };
-        [each(&edits.removals, quote!(remove)), each(&edits.insertions, quote!(insert))]
-            .into_iter()
-            .collect()
+    fn edits(&mut self, edits: &Edits, target: &TokenStream) -> TokenStream {
+        let removals = self.each(&edits.removals, &quote!(#target.remove));
+        let insertions = self.each(&edits.insertions, &quote!(#target.insert));
+        quote!(#removals #insertions)
+    }
+
+    /// The body of the function that keeps a view current.
+    pub(super) fn refresh(
+        &mut self,
+        view: RelationId,
+        suspects: &Search,
+        test: &Condition,
+    ) -> TokenStream {
+        let (field, columns) = (self.field(view), &self.plan.relations[&view].columns);
+        let suspects = self.each(suspects, &quote!(suspects.add));
+        let (row, unpack, put) = self.with_row(columns, |scope| {
+            let row = scope.row(&(0..columns.len()).map(Operand::Bound).collect_vec());
+            let test = scope.condition(test);
+            quote!(#field.put(#row, #test);)
+        });
+        quote! {
+            let mut suspects = Suspects::default();
+            #suspects
+            for #row in suspects.rows() { #unpack #put }
+        }
+    }
+
+    /// Calls `function` with every result of a search.
+    fn each(&mut self, search: &Search, function: &TokenStream) -> TokenStream {
+        self.search(search, false, &|scope, row| {
+            let row = scope.row(row.iter().flatten());
+            quote!(#function(#row);)
+        })
     }
 
     /// If `stops`, the sink leaves the search.

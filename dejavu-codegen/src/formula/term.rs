@@ -15,21 +15,40 @@ impl Variable {
 
 /// The names that the spec gives to variables.
 #[derive(Clone, Debug, Default)]
-pub struct Variables(Vec<Text>);
+pub struct Variables(
+    /// `None` is a variable of the planner's own, which holds the number of an event.
+    Vec<Option<Text>>,
+);
 
 impl Variables {
     pub fn add(&mut self, name: &str) -> Variable {
-        self.0.push(name.into());
-        Variable(self.0.len() - 1)
+        self.push(Some(name.into()))
+    }
+
+    pub(crate) fn add_step(&mut self) -> Variable {
+        self.push(None)
     }
 
     /// A new variable with the name of `original`.
     pub fn copy(&mut self, original: Variable) -> Variable {
-        self.add(&self.0[original.0].clone())
+        self.push(self.0[original.0].clone())
+    }
+
+    fn push(&mut self, name: Option<Text>) -> Variable {
+        self.0.push(name);
+        Variable(self.0.len() - 1)
     }
 
     pub fn name(&self, variable: Variable) -> &str {
-        &self.0[variable.0]
+        self.0[variable.0].as_deref().unwrap_or("at")
+    }
+
+    pub(crate) fn is_step(&self, variable: Variable) -> bool {
+        self.0[variable.0].is_none()
+    }
+
+    pub(crate) fn has_steps(&self) -> bool {
+        self.0.contains(&None)
     }
 }
 
@@ -41,6 +60,8 @@ pub enum Term {
     Constant(Text),
     /// A value of the current event, by position.
     Argument(usize),
+    /// The number of the current event.
+    Step,
     Variable(Variable),
 }
 

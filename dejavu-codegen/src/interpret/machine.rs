@@ -3,9 +3,10 @@
 use super::read::{Few, Reader, given};
 use super::{Computed, Stored};
 use crate::plan::{
-    Case, Change, Computation, Condition, Derivation, Op, Operand, Plan, RelationId, Witness,
+    Case, Change, Computation, Condition, Derivation, Op, Operand, Plan, RelationId, Search,
+    Witness,
 };
-use dejavu_runtime::{Context, Edits, Property, Slot};
+use dejavu_runtime::{Context, Edits, Property, Slot, Suspects};
 
 /// The state of an interpreted monitor.
 #[derive(Clone, Debug)]
@@ -170,8 +171,11 @@ impl Machine {
     }
 
     fn refresh(&mut self, plan: &Plan, relation: RelationId) {
-        match &plan.relations[&relation].derivation {
-            Some(Derivation::View(edits)) => self.edit(relation, edits, &[]),
+        let view = &plan.relations[&relation];
+        match &view.derivation {
+            Some(Derivation::View { suspects, test }) => {
+                self.refresh_view(relation, view.columns.len(), suspects, test)
+            }
             Some(Derivation::Mirror(table)) => {
                 if let Ok([Stored::Sets(mirror), table]) =
                     self.stored.get_disjoint_mut([relation.0, table.0])
@@ -180,6 +184,21 @@ impl Machine {
                 }
             }
             None => {}
+        }
+    }
+
+    fn refresh_view(&mut self, view: RelationId, arity: usize, search: &Search, test: &Condition) {
+        let mut suspects = Suspects::default();
+        self.reader(&[]).each(search, |row| suspects.add(row));
+        for row in suspects.rows() {
+            let row: Few<_> = row.unpack(arity).collect();
+            let Self { context, stored, locals, .. } = self;
+            let present =
+                Reader { stored, locals, arguments: &[], bound: Few::from_slice(&row), context }
+                    .holds(test);
+            if let Stored::Table(table) = &mut self.stored[view.0] {
+                table.put(&row, present);
+            }
         }
     }
 }

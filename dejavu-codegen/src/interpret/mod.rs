@@ -52,6 +52,7 @@ impl Monitor for Interpreter {
 
     fn step(&mut self, event: Option<usize>, values: &[&str], time: Time) -> Verdict<'_> {
         let event = event.filter(|&event| event < self.plan.events.len());
+        let step;
         let mut values = Few::from_slice(values);
         values.iter_mut().for_each(|value| *value = Value::canonical(value));
         if let Some(event) = event {
@@ -63,6 +64,10 @@ impl Monitor for Interpreter {
             machine.run(plan, &plan.expiry, &[]);
         } else {
             machine.context.begin();
+        }
+        if plan.numbers_steps {
+            step = Value::from(machine.context.clock.steps());
+            values.push(&step);
         }
         let event = event.map(|event| &plan.events[event]);
         machine.run(plan, event.map_or(&[], |event| &event.ops), &values);

@@ -21,12 +21,13 @@ pub(super) struct Reader<'a, 'c> {
     pub(super) context: &'c mut Context,
 }
 
-/// The value of an operand that no loop binds.
+/// The value of an operand that no loop binds. The step, if needed, is the last argument.
 #[inline]
 pub(super) fn given<'a>(operand: &'a Operand, arguments: &[&'a str]) -> &'a str {
     match operand {
         Operand::Constant(text) => text,
         Operand::Argument(position) => arguments[*position],
+        Operand::Step => arguments[arguments.len() - 1],
         Operand::Bound(_) => unreachable!("only a search binds values"),
     }
 }
@@ -111,13 +112,14 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn edits(&mut self, edits: &'a Edits, into: &mut runtime::Edits) {
-        let values = |row: &[Option<&'a str>]| row.iter().flatten().copied().collect::<Few<_>>();
-        self.search(&edits.removals, &mut |row| {
-            into.remove(&values(row));
-            false
-        });
-        self.search(&edits.insertions, &mut |row| {
-            into.insert(&values(row));
+        self.each(&edits.removals, |row| into.remove(row));
+        self.each(&edits.insertions, |row| into.insert(row));
+    }
+
+    /// Runs a search for all its results.
+    pub(super) fn each(&mut self, search: &'a Search, mut sink: impl FnMut(&[&str])) {
+        self.search(search, &mut |row| {
+            sink(&row.iter().flatten().copied().collect::<Few<_>>());
             false
         });
     }

@@ -121,7 +121,7 @@ impl Plan {
         let id = read.relation()?;
         let relation = &self.relations[&id];
         let by = |key: &[usize]| key.iter().map(|&column| &relation.columns[column]).join(", ");
-        let is_view = matches!(relation.derivation, Some(Derivation::View(_)));
+        let is_view = matches!(relation.derivation, Some(Derivation::View { .. }));
         let (growth, action) = match (read, &relation.layout) {
             _ if relation.has_few_rows => return None,
             (Read::Rows { access: Access::End(..), .. }, Layout::Table(_)) => {

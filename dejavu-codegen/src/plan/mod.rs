@@ -27,6 +27,8 @@ pub struct Plan {
     pub(crate) idlers: Vec<Idler>,
     /// One more than the greatest [`Local`].
     pub(crate) locals: usize,
+    /// Whether any op uses [`Operand::Step`].
+    pub(crate) numbers_steps: bool,
 }
 
 impl Plan {
@@ -99,7 +101,12 @@ pub struct TableLayout {
 #[derive(Clone, Debug)]
 pub enum Derivation {
     /// A table of the rows that satisfy a formula over other tables.
-    View(Edits),
+    View {
+        /// The rows for which the formula may have changed.
+        suspects: Search,
+        /// The formula, with the columns as the outermost bound values.
+        test: Condition,
+    },
     /// The rows of a table, as one set.
     Mirror(RelationId),
 }
@@ -196,4 +203,14 @@ pub enum Change {
     Assign(Vec<Operand>, Local),
     InsertSet(Local),
     RemoveSet(Local),
+}
+
+impl Change {
+    pub fn may_remove(&self) -> bool {
+        match self {
+            Self::Insert(_) | Self::InsertSet(_) => false,
+            Self::Edit(edits) => !edits.removals.is_empty(),
+            _ => true,
+        }
+    }
 }

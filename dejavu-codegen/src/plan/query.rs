@@ -9,6 +9,8 @@ pub enum Operand {
     Constant(Text),
     /// A value of the current event, by position.
     Argument(usize),
+    /// The number of the current event.
+    Step,
     /// A value from an enclosing [`Step::For`], counting all their columns from the outermost.
     Bound(usize),
 }

@@ -71,7 +71,12 @@ impl Relation {
 impl Derivation {
     pub(crate) fn reads(&self) -> Vec<Read> {
         match self {
-            Self::View(edits) => edits.reads(),
+            Self::View { suspects, test } => {
+                let mut reads = Reads::default();
+                reads.search(suspects);
+                reads.condition(test);
+                reads.0
+            }
             &Self::Mirror(relation) => {
                 vec![
                     Read::Row(relation),
@@ -83,12 +88,6 @@ impl Derivation {
 }
 
 impl Edits {
-    pub(crate) fn reads(&self) -> Vec<Read> {
-        let mut reads = Reads::default();
-        reads.edits(self);
-        reads.0
-    }
-
     /// The loops that lead to insertions, leaving out those inside conditions.
     pub(crate) fn insertion_loops(&self) -> Vec<&Rows> {
         let mut loops = Vec::new();

@@ -34,3 +34,8 @@ pub(super) fn given_by_event(formula: &Formula) -> Option<BTreeSet<Variable>> {
         _ => None,
     }
 }
+
+/// Whether `formula` holds only at certain events, and only for their values.
+pub(super) fn is_momentary(formula: &Formula) -> bool {
+    given_by_event(formula).is_some_and(|given| given == *formula.free())
+}

@@ -1,7 +1,7 @@
 //! What has to be remembered: a definition for each temporal operator and rule, which gives its
 //! value at one step from the current event and the values at the step before.
 
-use super::events::{given_by_event, match_event, never_if_event};
+use super::events::{is_momentary, match_event, never_if_event};
 use crate::formula::{Formula, Kind, Limit, Predicate, Term, Variable, Variables};
 use crate::lower::{Core, Rule};
 use dejavu_runtime::{Lifetime, Text};
@@ -22,6 +22,8 @@ pub(super) struct Definition {
     pub(super) keep: Formula,
     /// With a lifetime, it also ends that long after the last `start`.
     pub(super) lifetime: Option<Lifetime>,
+    /// Rows that satisfy this no longer matter, and may be dropped at any time.
+    pub(super) obsolete: Option<Formula>,
     pub(super) is_rule: bool,
     /// Whether each row lasts one step, so that there are few.
     pub(super) is_transient: bool,
@@ -41,6 +43,7 @@ impl Definition {
             start,
             keep,
             lifetime: None,
+            obsolete: None,
             is_rule: false,
             is_transient: false,
         }
@@ -52,6 +55,7 @@ pub(super) struct History {
     pub(super) definitions: Vec<Definition>,
     /// Set when a formula outgrew [`MAX_PLANNED_SIZE`]. Nothing planned since is of any use.
     pub(super) overflowed: bool,
+    uses_stamps: bool,
     rules: Vec<Rule>,
     rule_definitions: HashMap<usize, usize>,
     macro_names: HashMap<Formula, Text>,
@@ -61,13 +65,14 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn new(core: &Core) -> Self {
+    pub(super) fn new(core: &Core, uses_stamps: bool) -> Self {
         let named =
             |(formula, name): &(Formula, Text)| (formula.simplified().canonical(), name.clone());
         Self {
             variables: core.variables.clone(),
             definitions: Vec::new(),
             overflowed: false,
+            uses_stamps,
             rules: core.rules.clone(),
             rule_definitions: HashMap::default(),
             macro_names: core.macro_names.iter().map(named).collect(),
@@ -128,7 +133,7 @@ impl History {
     /// `@ formula`. What is stored anyway is just read before it is written.
     fn previous(&mut self, formula: &Formula) -> Formula {
         let has_previous = Formula::atom(Predicate::HasPrevious, Vec::new());
-        let is_momentary = given_by_event(formula).is_some_and(|given| given == *formula.free());
+        let is_momentary = is_momentary(formula);
         match formula.kind() {
             _ if !formula.has(|predicate| !predicate.is_comparison()) => {
                 Formula::and([has_previous, formula.clone()])
@@ -164,8 +169,8 @@ impl History {
         }
         let (Limit::Within(bound) | Limit::StrictlyWithin(bound) | Limit::Beyond(bound)) = limit
         else {
-            let (definition, terms) = self.define(whole, None);
-            return Formula::atom(Predicate::Now(definition), terms);
+            let stamped = self.uses_stamps.then(|| self.by_stamps(&left, &right)).flatten();
+            return stamped.unwrap_or_else(|| self.now(whole));
         };
         if limit != Limit::Beyond(bound) && left.free().is_subset(right.free()) {
             return self.window(left, bound, limit != Limit::Within(bound), right);
@@ -228,8 +233,18 @@ impl History {
         Formula::atom(reading(definition), terms)
     }
 
+    /// The current value of an untimed `Since`.
+    pub(super) fn now(&mut self, source: Formula) -> Formula {
+        let (definition, terms) = self.define(source, None);
+        Formula::atom(Predicate::Now(definition), terms)
+    }
+
     /// The definition of a temporal operator over stored operands, and its arguments there.
-    fn define(&mut self, source: Formula, lifetime: Option<Lifetime>) -> (usize, Vec<Term>) {
+    pub(super) fn define(
+        &mut self,
+        source: Formula,
+        lifetime: Option<Lifetime>,
+    ) -> (usize, Vec<Term>) {
         let arguments = Term::all(&source.parameters());
         let key = (source.canonical(), lifetime);
         if let Some(&definition) = self.known.get(&key) {
@@ -305,6 +320,7 @@ impl History {
             for definition in followed.filter_map(Predicate::definition) {
                 if reached.insert(definition) {
                     pending.extend(self.bodies(definition));
+                    pending.extend(&self.definitions[definition].obsolete);
                 }
             }
         }

@@ -226,6 +226,7 @@ impl<'a> Labeller<'a> {
             Term::Variable(variable) => self.history.variables.name(*variable).to_owned(),
             Term::Constant(text) if Number::parse(text).is_some() => text.to_string(),
             Term::Constant(text) => format!("{text:?}"),
+            Term::Step => "#event".to_owned(),
             Term::Argument(_) | Term::Unseen(_) => "*".to_owned(),
         });
         let name = match predicate {

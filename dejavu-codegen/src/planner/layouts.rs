@@ -26,9 +26,7 @@ impl Demands {
             Change::Remove(pattern) if pattern.contains(&None) => {
                 self.remove_by(pattern.iter().positions(Option::is_some).collect());
             }
-            Change::Insert(_) => {}
-            Change::Edit(edits) => self.loses_single_rows |= !edits.removals.is_empty(),
-            _ => self.remove_rows(),
+            _ => self.loses_single_rows |= change.may_remove(),
         }
     }
 

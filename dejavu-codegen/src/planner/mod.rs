@@ -7,6 +7,7 @@
 mod catalog;
 mod checks;
 mod component;
+mod draft;
 mod events;
 mod history;
 mod labels;
@@ -14,6 +15,7 @@ mod layouts;
 mod query;
 mod schedule;
 mod shapes;
+mod stamps;
 mod updates;
 
 pub use history::MAX_PLANNED_SIZE;
@@ -72,7 +74,7 @@ impl Layouts {
 }
 
 pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, Diagnostic> {
-    let (mut history, mut catalog) = (History::new(core), Catalog::default());
+    let (mut history, mut catalog) = (History::new(core, layouts.optimises()), Catalog::default());
     let mut identifiers = crate::names::UniqueNames::default();
     let mut plan = Plan {
         signature: signature(spec),
@@ -83,6 +85,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
             .map(|p| identifiers.claim(&p.name.text))
             .collect(),
         locals: 0,
+        numbers_steps: false,
         relations: BTreeMap::new(),
         expiry: Vec::new(),
         events: (core.ordered.iter())
@@ -90,7 +93,8 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
             .collect(),
         idlers: Vec::new(),
     };
-    let (mut stored, mut shapes) = (BTreeMap::new(), BTreeMap::new());
+    let (mut stored, mut derivations, mut shapes) =
+        (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for component in components(spec, core, &mut history)? {
         let mut draft = component.plan(&mut history, &mut catalog, layouts);
         let properties: Vec<_> = component.checks.iter().map(|checks| checks.property).collect();
@@ -103,6 +107,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
         plan.idlers.extend(idle.map(|ops| Idler { properties, ops }));
         plan.expiry.extend(draft.expiry);
         stored.extend(draft.layouts);
+        derivations.extend(draft.derivations);
         shapes.extend(draft.shapes);
     }
     let mut labeller = Labeller::new(&history, &catalog, &shapes, &plan.signature);
@@ -118,11 +123,12 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
                 formula,
                 layout,
                 has_few_rows,
-                derivation: catalog[id].derivation.clone(),
+                derivation: derivations.remove(&id),
             },
         )
     });
-    Ok(Plan { relations: relations.collect(), locals: catalog.locals, ..plan })
+    let numbers_steps = history.variables.has_steps();
+    Ok(Plan { relations: relations.collect(), locals: catalog.locals, numbers_steps, ..plan })
 }
 
 fn signature(spec: &Spec) -> Signature {

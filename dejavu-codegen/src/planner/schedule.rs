@@ -1,8 +1,8 @@
 //! Orders the ops of one step, so that each reads the state that it was planned for.
 
 use super::catalog::Catalog;
-use crate::plan::{Change, Computation, Condition, Derivation, Op, Read, RelationId};
-use std::collections::BTreeSet;
+use crate::plan::{Change, Computation, Condition, Derivation, Op, RelationId};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The ops that bring one relation up to date. They all expect the state before the event.
 pub(super) struct Update {
@@ -81,7 +81,7 @@ pub(super) fn order(mut pending: Vec<Update>, catalog: &mut Catalog) -> Vec<Op> 
 }
 
 /// Refreshes those of the `derived` relations whose sources `ops` may change.
-pub(super) fn refreshes(ops: &[Op], derived: &[RelationId], catalog: &Catalog) -> Vec<Op> {
+pub(super) fn refreshes(ops: &[Op], derived: &BTreeMap<RelationId, Derivation>) -> Vec<Op> {
     let written: BTreeSet<_> = (ops.iter())
         .flat_map(|op| match op {
             Op::Write { relation, .. } => [Some(*relation), None],
@@ -91,16 +91,16 @@ pub(super) fn refreshes(ops: &[Op], derived: &[RelationId], catalog: &Catalog) -
         .flatten()
         .collect();
     let (mut refreshed, mut logs) = (Vec::new(), BTreeSet::new());
-    for &relation in derived {
-        let reads = catalog[relation].derivation.iter().flat_map(Derivation::reads);
+    for (&relation, derivation) in derived {
+        let reads = derivation.reads().into_iter();
         let changed: Vec<_> =
-            reads.filter_map(|read: Read| read.log()).filter(|log| written.contains(log)).collect();
+            reads.filter_map(|read| read.log()).filter(|log| written.contains(log)).collect();
         if !changed.is_empty() {
             refreshed.push(relation);
         }
         logs.extend(changed);
     }
     // A view may read a mirror, but neither is derived from a view.
-    refreshed.sort_by_key(|&relation| catalog.is_view(relation));
+    refreshed.sort_by_key(|relation| matches!(derived[relation], Derivation::View { .. }));
     refreshed.into_iter().map(Op::Refresh).chain(logs.into_iter().map(Op::Settle)).collect()
 }

@@ -183,6 +183,15 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    /// All the relations that store a definition.
+    pub(super) fn relations(&mut self, definition: usize) -> Vec<RelationId> {
+        let Shape::Parts { usual, masks } = self.of[&definition].clone() else {
+            return vec![self.whole(definition)];
+        };
+        let flag = (usual == Usual::Varies).then_some(0);
+        flag.into_iter().chain(masks).map(|mask| self.table(definition, mask)).collect()
+    }
+
     /// The one relation of a window, or of a definition that is stored as sets.
     fn whole(&mut self, definition: usize) -> RelationId {
         let parameters = self.history.definitions[definition].parameters.clone();
@@ -206,10 +215,12 @@ impl<'a> Shapes<'a> {
 
     fn table(&mut self, definition: usize, mask: u64) -> RelationId {
         let stored = &self.history.definitions[definition];
+        let is_whole =
+            self.of[&definition] == Shape::Parts { usual: Usual::False, masks: vec![mask] };
         let storage = match stored.lifetime {
             None if mask == 0 => Storage::Flag,
             None if stored.is_transient => Storage::Table(Population::Transient),
-            None if stored.keep.is(true) => Storage::Table(Population::Growing),
+            None if stored.keep.is(true) && is_whole => Storage::Table(Population::Growing),
             _ => Storage::Table(Population::Current),
         };
         let entry = || Entry::new(select(&stored.parameters, mask), storage);

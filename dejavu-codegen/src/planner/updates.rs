@@ -38,8 +38,12 @@ impl Updater<'_, '_> {
                 let next = without_start(&self.shapes.part(definition, mask, event));
                 let arrives = next.assuming(&own, false).simplified();
                 let leaves = !next.assuming(&own, true).simplified();
-                self.overwrite(&own, &next, &arrives, &leaves)
-                    .or_else(|| self.table(&own, &arrives, &leaves, false))
+                let ops = self
+                    .overwrite(&own, &next, &arrives, &leaves)
+                    .or_else(|| self.table(&own, &arrives, &leaves, false))?;
+                let tidying =
+                    (!arrives.is_contradiction()).then(|| self.tidying(definition, &own)).flatten();
+                Some(tidying.into_iter().chain(ops).collect())
             }
             Role::Sets(definition) => {
                 let next = self.shapes.history.next(definition, event);
@@ -48,6 +52,15 @@ impl Updater<'_, '_> {
             }
             Role::Expired(_) | Role::View(_) | Role::Mirror(_) => Some(Vec::new()),
         }
+    }
+
+    /// Drops an obsolete row. One for each insertion keeps the table from growing.
+    fn tidying(&mut self, definition: usize, own: &Formula) -> Option<Op> {
+        let obsolete = self.shapes.history.definitions[definition].obsolete.clone()?;
+        let obsolete = Formula::and([own.clone(), self.at(&obsolete, None)]);
+        let goal = Goal::first(&self.columns());
+        let removals = self.compiler().search(&obsolete, &goal, &[])?;
+        Some(self.write(Condition::ALWAYS, Change::Edit(Edits { removals, ..Edits::default() })))
     }
 
     /// The columns that every event pins where it changes the definition.

@@ -1,10 +1,12 @@
 //! Finite relations, in hash tables.
 
+mod edits;
 mod index;
 mod ranking;
 mod saving;
 mod window;
 
+pub use edits::{Edits, Suspects};
 pub use ranking::End;
 pub use window::Lifetime;
 
@@ -276,29 +278,4 @@ fn key_of<'a>(pattern: &[Option<&'a str>]) -> Key<'a> {
 #[inline]
 fn text_bytes(row: &[&str]) -> usize {
     row.iter().map(|value| value.len()).sum()
-}
-
-/// Changes to a table, kept aside while the table is still being read.
-#[derive(Clone, Debug, Default)]
-pub struct Edits {
-    inserted: Vec<Row>,
-    removed: Vec<Row>,
-}
-
-impl Edits {
-    #[inline]
-    pub fn insert(&mut self, row: &[&str]) {
-        self.inserted.push(Key::new(row).into_row());
-    }
-
-    #[inline]
-    pub fn remove(&mut self, row: &[&str]) {
-        self.removed.push(Key::new(row).into_row());
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.inserted.clear();
-        self.removed.clear();
-    }
 }

@@ -73,9 +73,11 @@ impl Compiler<'_> {
         if predicate == Predicate::Equal {
             return terms.iter().any(|term| operand(term, scope).is_some()).then_some(Cost::One);
         }
-        let open_columns = terms.iter().filter(|term| open_variable(term, scope).is_some()).count();
+        let open = terms.iter().filter_map(|term| open_variable(term, scope));
+        let open_columns = open.filter(|&variable| !self.variables.is_step(variable)).count();
         Some(match self.catalog.population(predicate)? {
             Population::Transient => Cost::Few,
+            _ if open_columns == 0 => Cost::Few,
             population if key_terms(terms, scope).is_empty() => Cost::Scan(population),
             population => Cost::Group { open_columns, population },
         })

@@ -113,6 +113,7 @@ fn operand(term: &Term, scope: &Scope) -> Option<Operand> {
         Term::Constant(text) => Some(Operand::Constant(text.clone())),
         Term::Argument(position) => Some(Operand::Argument(*position)),
         Term::Variable(variable) => scope.iter().position(|v| v == variable).map(Operand::Bound),
+        Term::Step => Some(Operand::Step),
         Term::Unseen(_) => None,
     }
 }

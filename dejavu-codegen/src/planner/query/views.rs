@@ -2,9 +2,10 @@
 //! current from the changes to its sources.
 
 use super::generators::key_terms;
-use super::{Compiler, Goal, Scope};
+use super::search::either;
+use super::{Compiler, Goal, Scope, open_variable};
 use crate::formula::{Formula, Kind, Predicate, Term, Variable};
-use crate::plan::{Derivation, Edits, RelationId};
+use crate::plan::{Derivation, RelationId};
 use crate::planner::catalog::{Entry, Population, Role, Storage};
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
@@ -22,7 +23,11 @@ impl Compiler<'_> {
         let (predicate @ Predicate::Stored(table), terms) = generator.as_atom()? else {
             return None;
         };
-        if !self.makes_views || self.catalog.population(predicate)? == Population::Transient {
+        let is_open = |term| open_variable(term, scope).is_some_and(|v| !self.variables.is_step(v));
+        if !self.makes_views
+            || !terms.iter().any(is_open)
+            || self.catalog.population(predicate)? == Population::Transient
+        {
             return None;
         }
         // The view is for all events, so the values that this one looks up become columns.
@@ -94,10 +99,12 @@ impl Compiler<'_> {
         candidates: &[Formula],
         scope: &Scope,
     ) -> BTreeSet<usize> {
-        let has_all_columns =
-            |terms: &[Term]| generator.free().iter().all(|&v| terms.contains(&v.into()));
+        // The other columns determine a step.
+        let columns: Vec<_> =
+            generator.free().iter().filter(|&&v| !self.variables.is_step(v)).collect();
+        let has_all_columns = |terms: &[Term]| columns.iter().all(|&&v| terms.contains(&v.into()));
         let fits = |candidate: &Formula| {
-            candidate.free() == generator.free()
+            candidate.free().is_subset(generator.free())
                 && self.is_state(candidate, scope)
                 && candidate.has(|predicate| !predicate.is_comparison())
                 && candidate
@@ -119,24 +126,26 @@ impl Compiler<'_> {
         let mut triggers = Default::default();
         self.find_triggers(&formula, &Path::default(), &columns, &mut triggers);
 
+        let [to_false, to_true] = triggers;
         let stored = Formula::atom(Predicate::Stored(view), Term::all(&columns));
+        let is_table = |atom: &&Formula| {
+            atom.as_atom().is_some_and(|(p, _)| self.catalog.population(p).is_some())
+        };
+        let tables: Vec<_> = formula.conjuncts().iter().filter(is_table).collect();
+        let falling = to_false.into_iter().map(|trigger| Formula::and([trigger, stored.clone()]));
+        let rising = to_true.into_iter().map(|trigger| {
+            let completing = tables.iter().filter(|table| !table.free().is_subset(trigger.free()));
+            Formula::and([trigger.clone()].into_iter().chain(completing.copied().cloned()))
+        });
+        let goal = Goal::all(&columns);
         let mut compiler =
             Compiler { makes_views: false, ..Compiler::new(self.catalog, self.variables, true) };
-        let mut search = |triggers: IndexSet<Formula>, outcome: Formula| {
-            let searches = triggers.into_iter().map(|trigger| {
-                compiler.effort = 0;
-                compiler.search(
-                    &Formula::and([trigger, outcome.clone()]),
-                    &Goal::all(&columns),
-                    &[],
-                )
-            });
-            Some(searches.collect::<Option<Vec<_>>>()?.concat())
-        };
-        let [to_false, to_true] = triggers;
-        let removals = search(to_false, Formula::and([stored, !formula.clone()]))?;
-        let insertions = search(to_true, formula)?;
-        self.catalog[view].derivation = Some(Derivation::View(Edits { removals, insertions }));
+        let test = compiler.condition(&formula, &columns)?;
+        let suspects = either(
+            falling.chain(rising).map(|suspect| compiler.search(&suspect, &goal, &[])),
+            &goal,
+        )?;
+        self.catalog[view].derivation = Some(Derivation::View { suspects, test });
         Some(view)
     }
 

@@ -1,0 +1,119 @@
+//! Stores when things happened, where storing which came after which would take a row per pair.
+
+use super::events::is_momentary;
+use super::history::History;
+use crate::formula::{Formula, Kind, Limit, Predicate, Term, Variable};
+use itertools::Itertools;
+
+/// A table has at most this many columns, and a stamp adds one.
+const MOST_COLUMNS: usize = 64;
+
+impl History {
+    /// `left S right` as a comparison of event numbers, if it relates two independent events.
+    pub(super) fn by_stamps(&mut self, left: &Formula, right: &Formula) -> Option<Formula> {
+        if left.free().len() + right.free().len() >= MOST_COLUMNS {
+            return None;
+        }
+        if left.is(true) { self.once_after(right) } else { self.not_cancelled(left, right) }
+    }
+
+    /// `!cancel(y) S start(x)`: the last `start(x)` came no earlier than the last `cancel(y)`.
+    fn not_cancelled(&mut self, left: &Formula, start: &Formula) -> Option<Formula> {
+        let is_independent =
+            |keep: &Formula| is_momentary(&!keep.clone()) && is_product(keep, start);
+        let (independent, others): (Vec<_>, Vec<_>) =
+            left.conjuncts().iter().cloned().partition(is_independent);
+        let others = Formula::and(others);
+        let applies = is_momentary(start) && others.free().is_subset(start.free());
+        if independent.is_empty() || !applies {
+            return None;
+        }
+        let (started, last_start) = self.last(start, others);
+        let mut conjuncts = vec![last_start.clone()];
+        for keep in independent {
+            let (cancelled, last_cancel) = self.last(&!keep, Formula::constant(true));
+            let is_later = before(Predicate::Less, started, cancelled);
+            self.keep_only_after(&last_cancel, cancelled, &last_start, started);
+            conjuncts.push(!Formula::exists(cancelled, Formula::and([last_cancel, is_later])));
+        }
+        Some(Formula::exists(started, Formula::and(conjuncts)))
+    }
+
+    /// Lets a cancellation go once no start is left from before it.
+    fn keep_only_after(
+        &mut self,
+        cancel: &Formula,
+        cancelled: Variable,
+        start: &Formula,
+        started: Variable,
+    ) {
+        let (Some((Predicate::Now(cancels), terms)), Some((Predicate::Now(starts), start_terms))) =
+            (cancel.as_atom(), start.as_atom())
+        else {
+            return;
+        };
+        let start = Formula::atom(Predicate::Old(starts), start_terms.to_vec());
+        let variables = start.parameters();
+        let earlier = Formula::and([start, before(Predicate::Less, started, cancelled)]);
+        let (matters, free) =
+            Formula::exists_all(&variables, earlier).with_own_variables(&mut self.variables);
+        let definition = &mut self.definitions[cancels];
+        let column =
+            terms.iter().position(|term| term.variable() == Some(cancelled)).unwrap_or_default();
+        let obsolete = !matters.instantiate(&free, &[definition.parameters[column].into()]);
+        definition.obsolete =
+            Some(Formula::and(definition.obsolete.take().into_iter().chain([obsolete])));
+    }
+
+    /// `P (later(k, x) & P earlier(k, y))`: the first `earlier(k, y)` came before the last
+    /// `later(k, x)`. Without a key `k`, a set for each `x` is just as small, and faster.
+    fn once_after(&mut self, both: &Formula) -> Option<Formula> {
+        let (later, others): (Vec<_>, Vec<_>) =
+            both.conjuncts().iter().cloned().partition(is_momentary);
+        let (later, once) = (Formula::and(later), others.into_iter().exactly_one().ok()?);
+        let (reading @ (Predicate::Now(definition) | Predicate::Old(definition)), terms) =
+            once.as_atom()?
+        else {
+            return None;
+        };
+        let stored = &self.definitions[definition];
+        let Kind::Since(keep, Limit::None, earlier) = stored.source.kind() else { return None };
+        let is_keyed = !later.free().is_disjoint(once.free());
+        if !keep.is(true) || !is_momentary(earlier) || !is_keyed || !is_product(&later, &once) {
+            return None;
+        }
+        let is_first = Formula::and([earlier.clone(), !self.old(definition)])
+            .instantiate(&stored.parameters, terms);
+        let (first, stamped) = self.stamped(&is_first);
+        let first_earlier = self.now(Formula::since(Formula::constant(true), Limit::None, stamped));
+        let (last, last_later) = self.last(&later, Formula::constant(true));
+        let order =
+            if reading == Predicate::Now(definition) { Predicate::AtMost } else { Predicate::Less };
+        let earlier =
+            Formula::exists(first, Formula::and([first_earlier, before(order, first, last)]));
+        Some(Formula::exists(last, Formula::and([last_later, earlier])))
+    }
+
+    /// A variable, and the formula that makes it the last step of `moment`, while `keep` holds.
+    fn last(&mut self, moment: &Formula, keep: Formula) -> (Variable, Formula) {
+        let (step, stamped) = self.stamped(moment);
+        (
+            step,
+            self.now(Formula::since(Formula::and([keep, !moment.clone()]), Limit::None, stamped)),
+        )
+    }
+
+    fn stamped(&mut self, moment: &Formula) -> (Variable, Formula) {
+        let step = self.variables.add_step();
+        (step, Formula::and([moment.clone(), Formula::equal(step.into(), Term::Step)]))
+    }
+}
+
+fn before(order: Predicate, earlier: Variable, later: Variable) -> Formula {
+    Formula::atom(order, Term::all(&[earlier, later]))
+}
+
+/// Whether each formula has a variable that the other lacks.
+fn is_product(a: &Formula, b: &Formula) -> bool {
+    !a.free().is_subset(b.free()) && !b.free().is_subset(a.free())
+}
