@@ -1,7 +1,7 @@
 //! Notices when a followed file is rotated.
 
 use same_file::Handle;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -33,7 +33,8 @@ impl Follower {
     }
 
     pub fn has_caught_up(&self) -> bool {
-        self.caught_up
+        let is_at_end = |file: Metadata| self.offset >= file.len();
+        self.caught_up || self.identity.as_file().metadata().is_ok_and(is_at_end)
     }
 
     pub fn wait(&mut self, patience: Duration) {
