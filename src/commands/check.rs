@@ -1,7 +1,8 @@
 //! `dejavu check`
 
+use super::records::RecordOptions;
 use super::{Outcome, load, protect};
-use dejavu_codegen::{Interpreter, Plan};
+use dejavu_codegen::{Interpreter, SpecFile};
 use dejavu_driver::Options;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,17 +14,23 @@ pub struct Check {
 
     #[command(flatten)]
     pub options: Options,
+
+    #[command(flatten)]
+    records: RecordOptions,
 }
 
 impl Check {
     pub fn run(self) -> Outcome {
-        self.run_plan(load(&self.spec)?.plan)
+        self.run_file(load(&self.spec)?)
     }
 
-    pub fn run_plan(&self, plan: Plan) -> Outcome {
+    pub fn run_file(&self, file: SpecFile) -> Outcome {
         if let Some(results) = &self.options.result_file {
             protect([self.spec.as_path()], results)?;
         }
-        Ok(dejavu_driver::run(&mut Interpreter::new(Arc::new(plan)), &self.options))
+        let mut records = self.records.open(&file.spec, &self.spec, &self.options)?;
+        let check = records.watch(dejavu_driver::Check::new(&self.options).handle_signals());
+        let outcome = check.run(&mut Interpreter::new(Arc::new(file.plan)));
+        records.close(outcome)
     }
 }

@@ -60,6 +60,6 @@ impl Classic {
         protect(inputs.map(PathBuf::as_path), drawing)?;
         fs::write(drawing, dot::render(&file.spec))
             .map_err(Report::io("write the drawing", drawing))?;
-        check.run_plan(file.plan)
+        check.run_file(file)
     }
 }

@@ -5,6 +5,8 @@ mod check;
 pub mod classic;
 mod generate;
 mod plan;
+mod records;
+mod report;
 
 use clap::Subcommand;
 use dejavu_codegen::{Report, SpecFile};
@@ -25,6 +27,8 @@ pub enum Command {
     Build(build::Build),
     /// Show what a spec's monitor stores, and what it does at each event
     Plan(plan::Plan),
+    /// Write a stored run as one web page
+    Report(report::WriteReport),
     #[command(skip)]
     Classic(classic::Classic),
 }
@@ -36,6 +40,7 @@ impl Command {
             Self::Generate(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Plan(command) => command.run(),
+            Self::Report(command) => command.run(),
             Self::Classic(command) => command.run(),
         }
     }

@@ -1,0 +1,119 @@
+//! Keeps what it takes to explain the first violations of each property.
+
+use crate::error::{Cause, Result};
+use dejavu_driver::{Observer, Step};
+use dejavu_explain::{DEFAULT_DEPTH, Node, Recording, Verdict, explain_recorded};
+use dejavu_runtime::Violation;
+use dejavu_runtime::phase::PhaseError;
+use dejavu_syntax::Spec;
+use serde::{Deserialize, Serialize};
+
+const PER_PROPERTY: usize = 3;
+
+/// The most of a trace to copy to a temporary file, so that an endless run cannot fill the disk.
+const RECORDED_BYTES: usize = 256 << 20;
+
+/// What the copy of an event takes beside its text, roughly.
+const EVENT_BYTES: usize = 32;
+
+/// An [`Observer`] for [`Recorder::explain`](crate::Recorder::explain). It never ends a run.
+pub struct Explainer {
+    recording: Recording,
+    /// The bytes that may still be recorded: none once there is no use in more.
+    room: usize,
+    /// How many more violations of each property to explain.
+    wanted: Vec<usize>,
+    verdicts: Vec<Verdict>,
+    failure: Option<PhaseError>,
+}
+
+/// One line of an explanation. This is part of the store's format.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Claim {
+    /// A claim follows from the next ones that are deeper by one.
+    pub depth: usize,
+    pub text: String,
+    pub holds: bool,
+    pub spec_line: usize,
+    pub events: Vec<CitedEvent>,
+}
+
+/// This is part of the store's format.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CitedEvent {
+    pub number: u64,
+    pub name: String,
+    pub args: Vec<String>,
+    pub time: Option<String>,
+    pub file: String,
+    pub line: u64,
+}
+
+impl Explainer {
+    pub fn new(spec: &Spec) -> Self {
+        Self {
+            recording: Recording::default(),
+            room: RECORDED_BYTES,
+            wanted: vec![PER_PROPERTY; spec.properties.len()],
+            verdicts: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// Each with its property's position and its event's number.
+    pub(crate) fn explanations(&mut self, spec: &Spec) -> Result<Vec<(usize, u64, Vec<Claim>)>> {
+        if let Some(failure) = &self.failure {
+            return Err(Cause::Unexplained(failure.to_string()));
+        }
+        if self.verdicts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let explanations =
+            explain_recorded(spec, &mut self.recording, &self.verdicts, DEFAULT_DEPTH)
+                .map_err(|error| Cause::Unexplained(error.to_string()))?;
+        let explained = self.verdicts.iter().zip(explanations);
+        Ok(explained.map(|(of, it)| (of.property, of.event, claims(it.tree))).collect())
+    }
+}
+
+impl Observer for Explainer {
+    fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
+        // After a checkpoint, or a gap in the numbers, the copy would not be the whole history.
+        if self.room == 0 || step.number != self.recording.event_count() + 1 {
+            self.room = 0;
+            return Ok(());
+        }
+        self.failure = self.recording.observe(step, violations).err();
+        let text = step.event.values.iter().map(|value| value.len() + 2).sum::<usize>();
+        self.room = self.room.saturating_sub(EVENT_BYTES + step.event.name.len() + text);
+        for violation in violations {
+            if let Some(rest) = self.wanted[violation.index].checked_sub(1) {
+                self.wanted[violation.index] = rest;
+                self.verdicts.push(Verdict::among(violations, violation.index, step.number));
+            }
+        }
+        if self.failure.is_some() || (!violations.is_empty() && self.wanted.iter().all(|&n| n == 0))
+        {
+            self.room = 0;
+        }
+        Ok(())
+    }
+}
+
+/// The nodes of a tree, each before its children.
+fn claims(tree: Node) -> Vec<Claim> {
+    let (mut pending, mut claims) = (vec![(0, tree)], Vec::new());
+    while let Some((depth, Node { text, holds, spec_line, events, children, .. })) = pending.pop() {
+        let events = events.into_iter().map(|event| CitedEvent {
+            number: event.number,
+            name: event.name,
+            args: event.values,
+            time: event.time,
+            file: event.file,
+            line: event.line,
+        });
+        claims.push(Claim { depth, text, holds, spec_line, events: events.collect() });
+        pending.extend(children.into_iter().rev().map(|child| (depth + 1, child)));
+    }
+    claims
+}

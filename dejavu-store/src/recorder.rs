@@ -1,0 +1,267 @@
+//! Adds a run to a store.
+
+use crate::database;
+use crate::decide::Decider;
+use crate::ending::Ending;
+use crate::error::{Cause, Error, Result};
+use crate::explainer::Explainer;
+use crate::mentions::Mentions;
+use crate::show::with_comment;
+use crate::verdict::{INSERT, Verdict};
+use dejavu_driver::{Observer, Step, Summary};
+use dejavu_runtime::Violation;
+use dejavu_runtime::phase::PhaseError;
+use dejavu_syntax::Spec;
+use rusqlite::{Connection, params};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// Verdicts wait in memory, up to this many bytes, so that the write lock is held only briefly.
+const BATCH: usize = 2 << 20;
+
+/// How often a run without verdicts notes how far it has come.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// What is about to be checked.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    pub spec: &'a Spec,
+    pub spec_file: Option<&'a Path>,
+    /// Empty where events come one by one.
+    pub traces: &'a [PathBuf],
+    /// Also keeps satisfied verdicts, and the atoms that decided. The recorder must then see every
+    /// event from the monitor's first, so a monitor that was restored will not do.
+    pub store_all: bool,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        Self { spec, spec_file: None, traces: &[], store_all: false }
+    }
+}
+
+/// Writes the verdicts of one run. They are safe from a kill once [`Observer::flush`] returns.
+///
+/// An event that comes from no file has an empty `file` and `line` 0.
+pub struct Recorder {
+    path: PathBuf,
+    connection: Connection,
+    run: i64,
+    /// The row in `checks` of each property.
+    checks: Vec<i64>,
+    decider: Option<Decider>,
+    /// The numbers of the first and the last event.
+    span: Option<(u64, u64)>,
+    pending: Vec<Verdict>,
+    pending_bytes: usize,
+    /// The file of all pending verdicts.
+    pending_file: String,
+    /// When the last commit was, and `span` at that time.
+    committed: (Instant, Option<(u64, u64)>),
+}
+
+impl Recorder {
+    /// Adds an unfinished run to the store at `path`, which is created if need be.
+    pub fn start(path: &Path, run: &Run<'_>) -> Result<Self, Error> {
+        let start = || {
+            let mut connection = database::open_or_create(path)?;
+            let (id, checks) = register(&mut connection, run)?;
+            Ok::<_, Cause>(Self {
+                path: path.into(),
+                connection,
+                run: id,
+                checks,
+                decider: run.store_all.then(|| Decider::new(run.spec)),
+                span: None,
+                pending: Vec::new(),
+                pending_bytes: 0,
+                pending_file: String::new(),
+                committed: (Instant::now(), None),
+            })
+        };
+        start().map_err(|cause| cause.at(path))
+    }
+
+    /// The run's `id` in the store.
+    pub fn run_id(&self) -> i64 {
+        self.run
+    }
+
+    /// Marks the run as ended. If more events follow, it is unfinished again until the next call.
+    pub fn finish(&mut self, summary: &Summary, ending: &Ending) -> Result<(), Error> {
+        let finished = self.commit().and_then(|()| self.conclude(summary, ending));
+        finished.and_then(|()| self.empty_log()).map_err(|cause| cause.at(&self.path))
+    }
+
+    /// Explains the first violations of each property. `explainer` has observed the same events.
+    pub fn explain(&mut self, spec: &Spec, explainer: &mut Explainer) -> Result<(), Error> {
+        let explained = self.commit().and_then(|()| self.add_explanations(spec, explainer));
+        explained.and_then(|()| self.empty_log()).map_err(|cause| cause.at(&self.path))
+    }
+
+    /// The page that [`report`](crate::report()) gives for this run.
+    pub fn report(&mut self) -> Result<String, Error> {
+        let page =
+            self.commit().and_then(|()| crate::report::page(&self.connection, Some(self.run)));
+        page.map_err(|cause| cause.at(&self.path))
+    }
+
+    fn add_explanations(&mut self, spec: &Spec, explainer: &mut Explainer) -> Result<()> {
+        let explanations = explainer.explanations(spec)?;
+        let transaction = self.connection.transaction()?;
+        for (property, event, claims) in explanations {
+            transaction.execute(
+                "INSERT OR REPLACE INTO explanations SELECT id, ? FROM verdicts
+                 WHERE check_id = ? AND holds = 0 AND event_number = ? ORDER BY id LIMIT 1",
+                (serde_json::to_string(&claims)?, self.checks[property], event.cast_signed()),
+            )?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// A copy of the one file is then whole, even while someone else has it open.
+    fn empty_log(&self) -> Result<()> {
+        Ok(self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
+    }
+
+    fn record(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<()> {
+        if self.pending_file != step.event.file {
+            self.commit()?;
+            step.event.file.clone_into(&mut self.pending_file);
+        }
+        self.decider.iter_mut().for_each(|decider| decider.step(step.event));
+        let (known, decider) = (self.pending.len(), self.decider.as_ref());
+        let decision = |property, holds| decider?.decision(property, holds);
+        for violation in violations {
+            self.pending.push(Verdict::violated(
+                step,
+                violation,
+                decision(violation.index, false),
+            )?);
+        }
+        for &property in decider.iter().flat_map(|decider| decider.concerned(step.event)) {
+            if violations.iter().all(|violation| violation.index != property) {
+                self.pending.push(Verdict::satisfied(step, property, decision(property, true))?);
+            }
+        }
+        self.pending_bytes += self.pending[known..].iter().map(Verdict::size).sum::<usize>();
+        Ok(())
+    }
+
+    /// Writes the pending verdicts together with the counts, so that the two always agree.
+    fn commit(&mut self) -> Result<()> {
+        if self.pending.is_empty() && self.span == self.committed.1 {
+            return Ok(());
+        }
+        let transaction = self.connection.transaction()?;
+        insert(&transaction, &self.pending, &self.pending_file, &self.checks)?;
+        let (first, last) = self.span.map(|(a, b)| (a.cast_signed(), b.cast_signed())).unzip();
+        let update = "UPDATE runs SET first_event = ?, last_event = ?,
+                      status = 'unfinished', ended_at = NULL, error = NULL WHERE id = ?";
+        transaction.prepare_cached(update)?.execute((first, last, self.run))?;
+        transaction.commit()?;
+        self.pending.clear();
+        (self.pending_bytes, self.committed) = (0, (Instant::now(), self.span));
+        Ok(())
+    }
+
+    fn conclude(&mut self, summary: &Summary, ending: &Ending) -> Result<()> {
+        let (transaction, (status, error)) = (self.connection.transaction()?, ending.columns());
+        transaction.execute(
+            "UPDATE runs SET status = ?, error = ?, bad_events = ?,
+             ended_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
+            (status, error, summary.bad_events.cast_signed(), self.run),
+        )?;
+        for (check, (_, total)) in self.checks.iter().zip(&summary.properties) {
+            let update =
+                "UPDATE checks SET earlier_violations = max(? - violations, 0) WHERE id = ?";
+            transaction.prepare_cached(update)?.execute((total.cast_signed(), check))?;
+        }
+        transaction.execute("DELETE FROM event_counts WHERE run_id = ?", [self.run])?;
+        let listed = summary.counts.iter().map(|it| (Some(&it.name), it.count, it.in_spec));
+        let unlisted = (summary.unlisted > 0).then_some((None, summary.unlisted, false));
+        for (name, count, in_spec) in listed.chain(unlisted) {
+            let mut insert =
+                transaction.prepare_cached("INSERT INTO event_counts VALUES (?, ?, ?, ?)")?;
+            insert.execute((self.run, name, count.cast_signed(), in_spec))?;
+        }
+        Ok(transaction.commit()?)
+    }
+}
+
+impl Observer for Recorder {
+    fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
+        if !violations.is_empty() || self.decider.is_some() {
+            self.record(step, violations).map_err(|cause| cause.at(&self.path))?;
+        }
+        self.span.get_or_insert((step.number, 0)).1 = step.number;
+        if self.pending_bytes >= BATCH { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<(), PhaseError> {
+        if !self.pending.is_empty() || self.committed.0.elapsed() >= HEARTBEAT {
+            self.commit().map_err(|cause| cause.at(&self.path))?;
+        }
+        Ok(())
+    }
+}
+
+/// A run that is never finished keeps its verdicts.
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        _ = self.commit();
+    }
+}
+
+/// Returns the ids of the run and of its checks.
+fn register(connection: &mut Connection, run: &Run<'_>) -> Result<(i64, Vec<i64>)> {
+    let transaction = connection.transaction()?;
+    let traces: Vec<_> = run.traces.iter().map(|path| path.to_string_lossy()).collect();
+    transaction.execute(
+        "INSERT INTO runs (spec_file, spec, traces, stores_all, program) VALUES (?, ?, ?, ?, ?)",
+        params![
+            run.spec_file.map(Path::to_string_lossy),
+            run.spec.source,
+            serde_json::to_string(&traces)?,
+            run.store_all,
+            concat!("dejavu ", env!("CARGO_PKG_VERSION")),
+        ],
+    )?;
+    let (id, mut checks) = (transaction.last_insert_rowid(), Vec::new());
+    for property in &run.spec.properties {
+        let definition = Mentions::of(run.spec, property).definition(property);
+        let insert = "INSERT OR IGNORE INTO properties (name, definition) VALUES (?, ?)";
+        transaction.prepare_cached(insert)?.execute((&property.name.text, &definition))?;
+        let insert = "INSERT INTO checks (run_id, property_id, text)
+                      SELECT ?, id, ? FROM properties WHERE definition = ?";
+        let values = (id, with_comment(run.spec, property.span), &definition);
+        checks.push(transaction.prepare_cached(insert)?.insert(values)?);
+    }
+    transaction.commit()?;
+    Ok((id, checks))
+}
+
+fn insert(connection: &Connection, verdicts: &[Verdict], file: &str, checks: &[i64]) -> Result<()> {
+    let file = (!file.is_empty() && !verdicts.is_empty())
+        .then(|| file_id(connection, file))
+        .transpose()?;
+    let mut insert = connection.prepare_cached(INSERT)?;
+    let mut counts = vec![[0_i64; 2]; checks.len()];
+    for verdict in verdicts {
+        verdict.insert(&mut insert, checks[verdict.property], file)?;
+        counts[verdict.property][usize::from(verdict.holds)] += 1;
+    }
+    let mut update = connection.prepare_cached(
+        "UPDATE checks SET violations = violations + ?, satisfied = satisfied + ? WHERE id = ?",
+    )?;
+    for ([violations, satisfied], check) in counts.iter().zip(checks).filter(|it| *it.0 != [0; 2]) {
+        update.execute((violations, satisfied, check))?;
+    }
+    Ok(())
+}
+
+fn file_id(connection: &Connection, path: &str) -> Result<i64> {
+    connection.prepare_cached("INSERT OR IGNORE INTO files (path) VALUES (?)")?.execute([path])?;
+    let mut query = connection.prepare_cached("SELECT id FROM files WHERE path = ?")?;
+    Ok(query.query_row([path], |row| row.get(0))?)
+}
