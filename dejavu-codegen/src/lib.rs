@@ -14,6 +14,7 @@ mod plan;
 mod planner;
 
 pub use interpret::Interpreter;
+pub use names::UniqueNames;
 pub use package::{Report, SpecFile, compile_spec};
 pub use plan::{Plan, RelationId};
 pub use planner::{Layouts, MAX_PLANNED_SIZE};

@@ -5,14 +5,14 @@ use heck::ToSnakeCase;
 
 /// Hands out snake-case identifiers, each at most once and none a keyword.
 #[derive(Clone, Default)]
-pub(crate) struct UniqueNames(HashSet<String>);
+pub struct UniqueNames(HashSet<String>);
 
 impl UniqueNames {
-    pub(crate) fn besides(reserved: &[&str]) -> Self {
+    pub fn besides(reserved: &[&str]) -> Self {
         Self(reserved.iter().map(|&name| name.to_owned()).collect())
     }
 
-    pub(crate) fn claim(&mut self, wanted: &str) -> String {
+    pub fn claim(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_snake_case();
         if !stem.starts_with(|c: char| c.is_ascii_lowercase()) {
             stem.insert(0, 'v');

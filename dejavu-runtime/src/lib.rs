@@ -9,6 +9,7 @@ mod flag;
 mod meter;
 mod monitor;
 mod number;
+pub mod operational;
 pub mod phase;
 mod relation;
 mod row;

@@ -48,7 +48,7 @@ impl Diagnostic {
 
 /// The diagnostics of one run. A fault in a macro is kept once, however often the macro is called.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub struct Findings {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }

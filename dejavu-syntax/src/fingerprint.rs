@@ -11,7 +11,7 @@ impl Spec {
     /// Identifies the spec, whatever its comments, layout and redundant parentheses. It is the same
     /// on every platform and in every release.
     pub fn fingerprint(&self) -> u64 {
-        let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
+        let mut hash = Fnv::START;
         hash.list(if self.declares_events { &self.events } else { &[] }, Fnv::head);
         hash.list(&self.macros, Fnv::definition);
         hash.list(&self.properties, |hash, property| {
@@ -23,10 +23,19 @@ impl Spec {
     }
 }
 
+/// Identifies a run of tokens, on every platform and in every release.
+pub fn fingerprint_of(tokens: &[&str]) -> u64 {
+    let mut hash = Fnv::START;
+    hash.list(tokens, |hash, token| hash.text(token));
+    hash.0
+}
+
 /// The state of 64-bit FNV-1a.
 struct Fnv(u64);
 
 impl Fnv {
+    const START: Self = Self(0xcbf2_9ce4_8422_2325);
+
     fn bytes(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);

@@ -17,7 +17,9 @@ mod query;
 mod render;
 
 pub use ast::Spec;
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use check::did_you_mean;
+pub use diagnostic::{Diagnostic, Findings, Label, Severity};
+pub use fingerprint::fingerprint_of;
 pub use render::render;
 
 /// What [`parse`] found.

@@ -1,5 +1,6 @@
 //! `dejavu build`
 
+use super::operational::Operational;
 use super::{Outcome, load, note, protect};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{PackageName, Workspace};
@@ -18,6 +19,9 @@ pub struct Build {
     /// The QTL file
     spec: PathBuf,
 
+    #[command(flatten)]
+    operational: Operational,
+
     /// The program to write
     #[arg(long, short, value_name = "BINARY")]
     out: PathBuf,
@@ -34,7 +38,7 @@ pub struct Build {
 impl Build {
     pub fn run(self) -> Outcome {
         let name = PackageName::after_file(Path::new(PACKAGE));
-        let package = load(&self.spec)?.package(&name, Workspace::Own);
+        let package = self.operational.package(&load(&self.spec)?, &name, Workspace::Own)?;
         self.check_destination()?;
         let cache = self.cache()?;
         let _lock = lock(&cache).map_err(Report::io("use the cache", &cache))?;
@@ -48,6 +52,7 @@ impl Build {
 
     fn check_destination(&self) -> Result<(), Report> {
         protect([self.spec.as_path()], &self.out)?;
+        self.operational.protect([&self.out])?;
         if self.out.exists() && !is_program(&self.out) {
             let error =
                 Diagnostic::error("`--out` names something that exists and is not a program");

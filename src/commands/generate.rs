@@ -1,5 +1,6 @@
 //! `dejavu generate`
 
+use super::operational::Operational;
 use super::{Outcome, load, note, show};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{Change, PackageName, Update, Workspace};
@@ -11,6 +12,9 @@ use std::path::PathBuf;
 pub struct Generate {
     /// The QTL file
     spec: PathBuf,
+
+    #[command(flatten)]
+    operational: Operational,
 
     /// The crate's directory
     #[arg(long, short, value_name = "DIR")]
@@ -33,7 +37,8 @@ impl Generate {
     pub fn run(self) -> Outcome {
         let name = self.name.clone().unwrap_or_else(|| PackageName::after_file(&self.spec));
         let workspace = if self.member { Workspace::Member } else { Workspace::Own };
-        let update = load(&self.spec)?.package(&name, workspace).update(&self.out)?;
+        let update =
+            self.operational.package(&load(&self.spec)?, &name, workspace)?.update(&self.out)?;
         if update.stale().is_empty() {
             note(&format!("`{name}` in {} is up to date", self.out.display()));
         } else if self.check {

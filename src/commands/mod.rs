@@ -4,6 +4,7 @@ mod build;
 mod check;
 pub mod classic;
 mod generate;
+mod operational;
 mod plan;
 mod records;
 mod report;

@@ -80,6 +80,10 @@ impl RecordOptions {
         Ok(Records { wanted: self, spec, options, observers, out, _scratch: scratch })
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.store, &self.report, &self.junit].into_iter().flatten()
+    }
+
     fn create_outputs(&self, truncate: bool) -> Result<(), Report> {
         for path in self.report.iter().chain(&self.junit).filter(|path| !is_special(path)) {
             protect_database(path)?;
@@ -95,7 +99,7 @@ impl RecordOptions {
         let written = [&options.checkpoint, &options.result_file].into_iter().flatten();
         let mut others: Vec<_> =
             traces.chain([spec_file]).chain(written.map(PathBuf::as_path)).collect();
-        for output in [&self.store, &self.report, &self.junit].into_iter().flatten() {
+        for output in self.files() {
             protect(others.iter().copied(), output)?;
             if others.iter().any(|other| location(other) == location(output)) {
                 let error = Diagnostic::error("this file is named for two purposes");

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub(super) fn line(text: &str) -> TokenStream {
+pub fn line(text: &str) -> TokenStream {
     let visible = |c: char| match c {
         '\t' => "    ".to_owned(),
         '"' | '\'' | '\\' => c.to_string(),
@@ -24,7 +24,7 @@ pub(super) fn code(text: &str) -> String {
 }
 
 /// A block that rustdoc shows as it is, and does not run.
-pub(super) fn block(text: &str) -> TokenStream {
+pub fn block(text: &str) -> TokenStream {
     let fence = "`".repeat(longest_backticks(text).max(2) + 1);
     format!("{fence}text\n{text}\n{fence}").lines().map(line).collect()
 }

@@ -1,6 +1,6 @@
 //! Writes a plan as Rust.
 
-mod docs;
+pub mod docs;
 mod events;
 mod expressions;
 mod scope;
@@ -131,7 +131,7 @@ fn imports(code: &TokenStream) -> Vec<Ident> {
 }
 
 /// Formats code, with the blank lines between items that prettyplease leaves out.
-fn format(code: TokenStream) -> String {
+pub fn format(code: TokenStream) -> String {
     let text = prettyplease::unparse(&syn::parse2(code).expect("the emitter writes valid Rust"));
     let mut spaced = String::new();
     for (line, next) in text.lines().chain([""]).tuple_windows() {

@@ -5,15 +5,16 @@ mod c_interface;
 mod directory;
 mod manifest;
 mod name;
+mod operational;
 mod report;
 mod spec_file;
 
-pub use build_script::compile_spec;
+pub use build_script::{compile_spec, write_module};
 pub use c_interface::C_LIBRARY_ARGUMENTS;
 pub use directory::{Change, Update};
 pub use name::PackageName;
 pub use report::Report;
-pub use spec_file::SpecFile;
+pub use spec_file::{SpecFile, read_source};
 
 use crate::Plan;
 use c_interface::CInterface;

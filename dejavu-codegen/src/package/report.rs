@@ -31,6 +31,11 @@ impl Report {
         &self.diagnostics
     }
 
+    /// Shows these warnings from a build script.
+    pub fn tell_cargo(&self) {
+        self.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
+    }
+
     pub fn render(&self, colour: bool) -> String {
         dejavu_syntax::render(&self.diagnostics, &self.path, &self.source, colour)
     }

@@ -17,7 +17,7 @@ pub struct SpecFile {
 
 impl SpecFile {
     pub fn load(path: &Path) -> Result<Self, Report> {
-        let source = read(path)?;
+        let source = read_source(path, "spec", source_too_long)?;
         let report = |diagnostics| Report::new(diagnostics, path, &source);
         let Parsed { spec, diagnostics } = dejavu_syntax::parse(&source);
         let Some(spec) = spec else { return Err(report(diagnostics)) };
@@ -32,18 +32,23 @@ impl SpecFile {
     }
 }
 
-fn read(path: &Path) -> Result<String, Report> {
+/// The text of a source file, which messages call "the `noun`".
+pub fn read_source(
+    path: &Path,
+    noun: &str,
+    too_long: fn() -> Diagnostic,
+) -> Result<String, Report> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(Report::io("read the spec", path))?;
+        .map_err(Report::io(&format!("read the {noun}"), path))?;
     if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(Report::about(path, source_too_long()));
+        return Err(Report::about(path, too_long()));
     }
     let (source, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = source.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
-        let message = format!("line {line} of the spec is not valid {}", encoding.name());
+        let message = format!("line {line} of the {noun} is not valid {}", encoding.name());
         return Err(Report::about(path, Diagnostic::error(message).hint("save the file as UTF-8")));
     }
     Ok(source.into_owned())

@@ -44,7 +44,7 @@ fn warn_of_unused(document: &Document<'_>, usage: &calls::Usage<'_>, findings: &
 }
 
 /// A hint that offers the candidate which `name` most likely misspells.
-fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+pub fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
     const LONGEST: usize = 64;
     let tolerance = (name.len() / 3).min(2);
     let close = candidates
