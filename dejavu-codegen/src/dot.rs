@@ -111,7 +111,7 @@ impl<'a> Cluster<'a> {
 }
 
 /// Graphviz reads both backslash escapes and HTML entities in a label.
-fn quoted(label: &str) -> String {
+pub fn quoted(label: &str) -> String {
     let mut text: String = label.chars().take(LONGEST_LABEL).collect();
     if text.len() < label.len() {
         text.push('…');

@@ -1,11 +1,17 @@
 //! The subcommands, one to a file.
 
+mod analysis;
+mod automaton;
 mod build;
 mod check;
 pub mod classic;
+mod compare;
+mod estimate;
 mod generate;
+mod lint;
 mod operational;
 mod plan;
+mod prove;
 mod records;
 mod report;
 
@@ -30,6 +36,16 @@ pub enum Command {
     Plan(plan::Plan),
     /// Write a stored run as one web page
     Report(report::WriteReport),
+    /// Find properties that never fail or that others imply, and parts that make no difference
+    Lint(lint::Lint),
+    /// Find out whether two specs give the same verdicts
+    Compare(compare::Compare),
+    /// Find out whether a property holds wherever others have held so far
+    Prove(prove::Prove),
+    /// Print a property's minimal state graph, for Graphviz
+    Automaton(automaton::Automaton),
+    /// Compute how likely each property is to be violated by a Markov chain's events
+    Estimate(estimate::Estimate),
     #[command(skip)]
     Classic(classic::Classic),
 }
@@ -42,6 +58,11 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Report(command) => command.run(),
+            Self::Lint(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Prove(command) => command.run(),
+            Self::Automaton(command) => command.run(),
+            Self::Estimate(command) => command.run(),
             Self::Classic(command) => command.run(),
         }
     }

@@ -1,0 +1,139 @@
+//! Decision diagrams over a cone's latches, with operations that stop when the budget runs out.
+
+use crate::machine::{Cone, Gate, Levels, Signal, Value};
+use crate::{Budget, Cause, Decided};
+use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
+use itertools::Itertools;
+use std::cell::Cell;
+use std::cmp::Reverse;
+
+type Operation = fn(Option<bool>, Option<bool>) -> Option<bool>;
+
+/// Each latch has three neighbouring variables.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Whether its clock, if it has one, has expired.
+    Expired,
+    Now,
+    Next,
+}
+
+const ROLES: [Role; 3] = [Role::Expired, Role::Now, Role::Next];
+/// The library numbers variables with 16 bits.
+const MOST_LATCHES: usize = 20_000;
+const CALLS_BETWEEN_CHECKS: usize = 1 << 12;
+/// The library calls an operation about this often for each pair of nodes that it remembers.
+const CALLS_PER_NODE: usize = 4;
+
+pub struct Diagrams<'a> {
+    cone: &'a Cone,
+    pub budget: &'a Budget,
+    pub variables: BddVariableSet,
+    /// The latches in the order of their variables, and the inverse of that.
+    order: Vec<usize>,
+    rank: Vec<usize>,
+}
+
+impl<'a> Diagrams<'a> {
+    pub fn new(cone: &'a Cone, budget: &'a Budget) -> Decided<Self> {
+        if cone.latches.len() > MOST_LATCHES {
+            return Err(Cause::Size.into());
+        }
+        let order = order(cone);
+        let rank = (0..order.len()).sorted_by_key(|&rank| order[rank]).collect();
+        let variables = BddVariableSet::new_anonymous((ROLES.len() * order.len()) as u16);
+        Ok(Self { cone, budget, variables, order, rank })
+    }
+
+    pub fn variable(&self, latch: usize, role: Role) -> BddVariable {
+        BddVariable::from_index(ROLES.len() * self.rank[latch] + role as usize)
+    }
+
+    pub fn literal(&self, latch: usize, role: Role) -> Bdd {
+        self.variables.mk_var(self.variable(latch, role))
+    }
+
+    pub fn apply(&self, left: &Bdd, operation: Operation, right: &Bdd) -> Decided<Bdd> {
+        self.metered(|meter| Bdd::binary_op(left, right, |a, b| meter(operation(a, b))))
+    }
+
+    /// The states that `relation` leads to from `states`. It sets the latches that are `changed`.
+    pub fn image(&self, states: &Bdd, relation: &Bdd, changed: &[bool]) -> Decided<Bdd> {
+        let role = |variable: BddVariable| ROLES[variable.to_index() % ROLES.len()];
+        let is_dropped = |variable: BddVariable| match role(variable) {
+            Role::Expired => true,
+            Role::Now => changed[self.order[variable.to_index() / ROLES.len()]],
+            Role::Next => false,
+        };
+        let image = self.metered(|meter| {
+            let and = |a, b| meter(op_function::and(a, b));
+            let or = |a, b| meter(op_function::or(a, b));
+            Bdd::binary_op_nested(states, relation, is_dropped, and, or)
+        })?;
+        let mut nodes = image.to_nodes();
+        for node in nodes.iter_mut().filter(|node| role(node.var) == Role::Next) {
+            node.var = BddVariable::from_index(node.var.to_index() - 1);
+        }
+        Ok(Bdd::from_nodes(&nodes).expect("the variable before each of these was dropped"))
+    }
+
+    /// The signal at a step that has settled `levels`. `known` keeps the gates built for that step.
+    pub fn signal(
+        &self,
+        signal: Signal,
+        levels: &Levels,
+        known: &mut [Option<Bdd>],
+    ) -> Decided<Bdd> {
+        if let Some(level) = levels.get(signal) {
+            return Ok(if level { self.variables.mk_true() } else { self.variables.mk_false() });
+        }
+        let diagram = match (&known[signal.index()], &self.cone.gates[signal.index()]) {
+            (Some(diagram), _) => diagram.clone(),
+            (_, Gate::Latch(latch)) => self.literal(*latch, Role::Now),
+            (_, Gate::Expired(at)) => self.literal(self.cone.clocks[*at].running, Role::Expired),
+            (_, Gate::Letter(_)) => unreachable!("a step settles the letter"),
+            (_, Gate::And(operands)) => {
+                let mut all: Option<Bdd> = None;
+                for &operand in operands.iter().filter(|&&operand| !levels.is_set(operand)) {
+                    let next = self.signal(operand, levels, known)?;
+                    all = Some(match all {
+                        Some(all) => self.apply(&all, op_function::and, &next)?,
+                        None => next,
+                    });
+                }
+                known[signal.index()].insert(all.expect("an operand is unsettled")).clone()
+            }
+        };
+        Ok(if signal.is_negated { diagram.into_not() } else { diagram })
+    }
+
+    /// The library cannot interrupt an operation. So once the budget is spent, the meter answers
+    /// "false" for every pair of nodes, which ends the operation at once with a result to discard.
+    fn metered(
+        &self,
+        run: impl FnOnce(&dyn Fn(Option<bool>) -> Option<bool>) -> Bdd,
+    ) -> Decided<Bdd> {
+        let (calls, status) = (Cell::new(0), Cell::new(self.budget.check(0)));
+        let result = run(&|answer| {
+            calls.update(|calls| calls + 1);
+            if calls.get() % CALLS_BETWEEN_CHECKS == 0 && status.get().is_ok() {
+                status.set(self.budget.check(calls.get() / CALLS_PER_NODE));
+            }
+            if status.get().is_ok() { answer } else { Some(false) }
+        });
+        status.get().map(|()| result)
+    }
+}
+
+/// Choices come first. Latches about the same values stay together, grouped by the sort that most
+/// of them share, since an event changes those together.
+fn order(cone: &Cone) -> Vec<usize> {
+    let sorts = cone.latches.iter().flat_map(|latch| &latch.about).filter_map(|value| value.sort());
+    let counts = sorts.counts();
+    let weight = |value: &Value| (Reverse(value.sort().map(|sort| counts[&sort])), *value);
+    let key = |&latch: &usize| {
+        let latch = &cone.latches[latch];
+        (Reverse(latch.choice), latch.about.iter().map(weight).sorted().collect_vec())
+    };
+    (0..cone.latches.len()).sorted_by_cached_key(key).collect()
+}

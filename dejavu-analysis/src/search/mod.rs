@@ -1,0 +1,115 @@
+//! Finds a shortest trace with some outcome, or shows that there is none.
+//!
+//! The symbolic search lets any clock expire at any step. That allows more than real time does, so
+//! its "none" is right, and a trace of its is a shortest one if times can be found for it. Otherwise,
+//! or if its diagrams grow too large, the search over zones decides: exact, but a state at a time.
+
+mod diagrams;
+mod symbolic;
+mod timing;
+mod zones;
+
+use crate::machine::{Cone, Levels, Machine, Signal};
+use crate::{Budget, Cause, Decided, Trace, Undecided};
+use symbolic::Symbolic;
+
+/// Asks for a trace with `allowed` at every step, and `target` at the last.
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub allowed: Signal,
+    pub target: Signal,
+    /// A signal whose last value the answer includes.
+    pub observed: Signal,
+}
+
+pub struct Witness {
+    pub trace: Trace,
+    pub observed: bool,
+}
+
+/// A query with the part of the circuit that it needs.
+struct Problem {
+    cone: Cone,
+    query: Query,
+}
+
+/// A run of a cone.
+struct Path {
+    initial: Vec<bool>,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+struct Step {
+    letter: usize,
+    expired: Vec<bool>,
+}
+
+impl Query {
+    pub fn reach(target: Signal) -> Self {
+        Self::assuming(Signal::TRUE, target)
+    }
+
+    pub fn assuming(allowed: Signal, target: Signal) -> Self {
+        Self { allowed, target, observed: Signal::TRUE }
+    }
+}
+
+impl Machine<'_> {
+    pub fn shortest(&self, query: Query, budget: &Budget) -> Decided<Option<Witness>> {
+        if query.target == Signal::FALSE {
+            return Ok(None);
+        }
+        let problem = Problem::new(self, query);
+        let depth = match Symbolic::new(&problem, budget).and_then(|search| search.shortest()) {
+            Ok(None) => return Ok(None),
+            Ok(Some(path)) => match problem.witness(self, &path, budget) {
+                Ok(Some(witness)) => return Ok(Some(witness)),
+                _ => path.steps.len() - 1,
+            },
+            Err(undecided) => undecided.depth,
+        };
+        let found = zones::shortest(&problem, budget).map_err(|u| u.after(depth))?;
+        let Some(path) = found else { return Ok(None) };
+        let witness = problem.witness(self, &path, budget);
+        let witness = witness.and_then(|witness| witness.ok_or(Undecided::from(Cause::TimeRange)));
+        witness.map(Some).map_err(|undecided| undecided.after(path.steps.len() - 1))
+    }
+
+    /// A length that no trace with `allowed` at every step exceeds, if one is found.
+    pub fn longest(&self, allowed: Signal, budget: &Budget) -> Decided<Option<usize>> {
+        let problem = Problem::new(self, Query::assuming(allowed, Signal::FALSE));
+        Symbolic::new(&problem, budget)?.longest()
+    }
+}
+
+impl Problem {
+    fn new(machine: &Machine, query: Query) -> Self {
+        let cone = Cone::new(&machine.circuit, &[query.allowed, query.target, query.observed]);
+        let [allowed, target, observed] = [0, 1, 2].map(|at| cone.outputs[at]);
+        Self { cone, query: Query { allowed, target, observed } }
+    }
+
+    /// The path as a trace, if there are times that make its clocks expire as it says.
+    fn witness(&self, machine: &Machine, path: &Path, budget: &Budget) -> Decided<Option<Witness>> {
+        let mut state = path.initial.clone();
+        let run = path.steps.iter().map(|step| {
+            let levels = self.cone.step(&state, step.letter, &step.expired);
+            state = self.cone.next_state(&levels);
+            levels
+        });
+        let run: Vec<Levels> = run.collect();
+        let Some(times) = timing::solve(&self.cone, &path.steps, &run, budget)? else {
+            return Ok(None);
+        };
+        let mut placements = vec![0; machine.universe.sorts.len()];
+        for (latch, &is_set) in self.cone.latches.iter().zip(&path.initial) {
+            if let Some((sort, bit)) = latch.choice {
+                placements[sort] |= usize::from(is_set) << bit;
+            }
+        }
+        let events = path.steps.iter().map(|step| machine.universe.event(step.letter, &placements));
+        let observed = run.last().is_some_and(|levels| levels.is_set(self.query.observed));
+        Ok(Some(Witness { trace: Trace(events.zip(times).collect()), observed }))
+    }
+}

@@ -1,0 +1,172 @@
+//! Breadth-first search over sets of states, in which any clock may expire at any step.
+
+use super::diagrams::{Diagrams, Role};
+use super::{Path, Problem, Step};
+use crate::machine::Cone;
+use crate::{Budget, Decided};
+use biodivine_lib_bdd::op_function::{and, and_not, iff, or};
+use biodivine_lib_bdd::{Bdd, BddValuation};
+use itertools::Itertools;
+
+/// Most traces that exist are shorter. Beyond, it pays to ask first whether there is any.
+const PATIENT_DEPTH: usize = 5;
+
+pub struct Symbolic<'a> {
+    cone: &'a Cone,
+    diagrams: Diagrams<'a>,
+    moves: Vec<Move>,
+    initial: Bdd,
+}
+
+/// What one letter does. An event changes few latches, and the relation leaves out the others.
+struct Move {
+    letter: usize,
+    changed: Vec<bool>,
+    relation: Bdd,
+    /// Where the letter is allowed and reaches the target.
+    hits: Bdd,
+}
+
+impl<'a> Symbolic<'a> {
+    pub fn new(problem: &'a Problem, budget: &'a Budget) -> Decided<Self> {
+        let (cone, diagrams) = (&problem.cone, Diagrams::new(&problem.cone, budget)?);
+        let (mut moves, mut size) = (Vec::new(), 0);
+        for &letter in &cone.letters {
+            let next = Move::new(problem, &diagrams, letter)?;
+            size += next.relation.size() + next.hits.size() + next.changed.len() / 8;
+            budget.check(size)?;
+            moves.push(next);
+        }
+        let cleared = cone.latches.iter().positions(|latch| latch.choice.is_none());
+        let cleared = cleared.map(|latch| (diagrams.variable(latch, Role::Now), false));
+        let initial = diagrams.variables.mk_true().select(&cleared.collect_vec());
+        Ok(Self { cone, diagrams, moves, initial })
+    }
+
+    pub fn shortest(&self) -> Decided<Option<Path>> {
+        let mut layers = Vec::new();
+        self.search(&mut layers).map_err(|undecided| undecided.after(layers.len()))
+    }
+
+    /// The most steps that a run can take, unless one goes on for ever.
+    pub fn longest(&self) -> Decided<Option<usize>> {
+        let Some(mut states) = self.closure(self.initial.clone())? else { return Ok(None) };
+        // After n rounds, these are the states that some run is in after n steps or more.
+        let mut steps = 0;
+        loop {
+            let later = self.successors(&states)?;
+            if later.is_false() {
+                return Ok(Some(steps));
+            } else if self.diagrams.apply(&states, and_not, &later)?.is_false() {
+                return Ok(None);
+            }
+            (states, steps) = (later, steps + 1);
+        }
+    }
+
+    /// `layers` gets the states first reached after 0, 1, ... steps, from which no step hits.
+    fn search(&self, layers: &mut Vec<Bdd>) -> Decided<Option<Path>> {
+        let (mut frontier, mut reached) = (self.initial.clone(), self.initial.clone());
+        let mut size = 0;
+        while !frontier.is_false() {
+            if let Some((letter, point)) = self.hit(&frontier)? {
+                return self.path(layers, letter, point).map(Some);
+            }
+            size += frontier.size();
+            layers.push(frontier.clone());
+            self.diagrams.budget.check(size)?;
+            if layers.len() == PATIENT_DEPTH && matches!(self.closure(reached.clone()), Ok(Some(_)))
+            {
+                break;
+            }
+            frontier = self.diagrams.apply(&self.successors(&frontier)?, and_not, &reached)?;
+            reached = self.diagrams.apply(&reached, or, &frontier)?;
+        }
+        Ok(None)
+    }
+
+    /// All that can be reached from `states`, unless the target can. Each letter builds on what
+    /// the one before it added, which takes far fewer rounds than going layer by layer.
+    fn closure(&self, mut states: Bdd) -> Decided<Option<Bdd>> {
+        while self.hit(&states)?.is_none() {
+            let before = states.clone();
+            for step in &self.moves {
+                let image = self.diagrams.image(&states, &step.relation, &step.changed)?;
+                states = self.diagrams.apply(&states, or, &image)?;
+            }
+            if self.diagrams.apply(&states, and_not, &before)?.is_false() {
+                return Ok(Some(states));
+            }
+        }
+        Ok(None)
+    }
+
+    fn successors(&self, states: &Bdd) -> Decided<Bdd> {
+        self.moves.iter().try_fold(self.diagrams.variables.mk_false(), |all, step| {
+            let image = self.diagrams.image(states, &step.relation, &step.changed)?;
+            self.diagrams.apply(&all, or, &image)
+        })
+    }
+
+    fn hit(&self, states: &Bdd) -> Decided<Option<(usize, BddValuation)>> {
+        self.first_move(|step| self.diagrams.apply(states, and, &step.hits))
+    }
+
+    /// The first letter for which `points` is not empty, and the least of these.
+    fn first_move(
+        &self,
+        points: impl Fn(&Move) -> Decided<Bdd>,
+    ) -> Decided<Option<(usize, BddValuation)>> {
+        for step in &self.moves {
+            if let Some(point) = points(step)?.first_valuation() {
+                return Ok(Some((step.letter, point)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Walks back through the layers from the last step, which reads `letter` at `point`.
+    fn path(&self, layers: &[Bdd], letter: usize, mut point: BddValuation) -> Decided<Path> {
+        let variable = |latch, role| self.diagrams.variable(latch, role);
+        let latches = || 0..self.cone.latches.len();
+        let step = |letter, point: &BddValuation| {
+            let clocks = self.cone.clocks.iter();
+            let expired = clocks.map(|clock| point[variable(clock.running, Role::Expired)]);
+            Step { letter, expired: expired.collect() }
+        };
+        let mut steps = vec![step(letter, &point)];
+        for layer in layers.iter().rev() {
+            let earlier = self.first_move(|step| {
+                let arrival = latches().map(|latch| {
+                    let role = if step.changed[latch] { Role::Next } else { Role::Now };
+                    (variable(latch, role), point[variable(latch, Role::Now)])
+                });
+                self.diagrams.apply(layer, and, &step.relation.select(&arrival.collect_vec()))
+            })?;
+            let (letter, earlier) = earlier.expect("a state has a predecessor in the layer before");
+            steps.push(step(letter, &earlier));
+            point = earlier;
+        }
+        steps.reverse();
+        Ok(Path { initial: latches().map(|at| point[variable(at, Role::Now)]).collect(), steps })
+    }
+}
+
+impl Move {
+    fn new(Problem { cone, query }: &Problem, diagrams: &Diagrams, letter: usize) -> Decided<Self> {
+        let (levels, mut known) = (cone.step(&[], letter, &[]), vec![None; cone.gates.len()]);
+        let mut build = |signal| diagrams.signal(signal, &levels, &mut known);
+        let mut relation = build(query.allowed)?;
+        let hits = diagrams.apply(&relation, and, &build(query.target)?)?;
+        let mut changed = Vec::new();
+        for (at, latch) in cone.latches.iter().enumerate() {
+            let next = build(latch.next)?;
+            changed.push(next != diagrams.literal(at, Role::Now));
+            if changed[at] {
+                let update = diagrams.apply(&diagrams.literal(at, Role::Next), iff, &next)?;
+                relation = diagrams.apply(&relation, and, &update)?;
+            }
+        }
+        Ok(Self { letter, changed, relation, hits })
+    }
+}

@@ -1,0 +1,44 @@
+//! The traces that searches find.
+
+use dejavu_runtime::{Text, Time};
+use itertools::Itertools;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Event {
+    pub name: Text,
+    pub values: Vec<Text>,
+}
+
+/// Events with their times, which are all 0 where time plays no part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace(pub Vec<(Event, Time)>);
+
+impl Trace {
+    /// If `is_timed`, each row ends with its time.
+    pub fn csv(&self, is_timed: bool) -> String {
+        let row = |(event, time): &(Event, Time)| {
+            let fields = [&event.name].into_iter().chain(&event.values).map(|text| field(text));
+            fields.chain(is_timed.then(|| time.to_string())).join(",") + "\n"
+        };
+        self.0.iter().map(row).collect()
+    }
+}
+
+/// The trace reader trims fields and looks for separators, so more needs quotes than CSV demands.
+fn field(value: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "._-+".contains(c);
+    match !value.is_empty() && value.chars().all(is_plain) {
+        true => value.into(),
+        false => format!("\"{}\"", value.replace('"', "\"\"")),
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.values.as_slice() {
+            [] => write!(f, "{}", self.name),
+            values => write!(f, "{}({})", self.name, values.iter().map(|v| field(v)).join(", ")),
+        }
+    }
+}
