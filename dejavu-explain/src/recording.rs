@@ -2,7 +2,7 @@
 
 use crate::tree::Citation;
 use dejavu_driver::trace::Event;
-use dejavu_driver::{Observer, Step};
+use dejavu_driver::{Error, Observer, Step};
 use dejavu_runtime::phase::PhaseError;
 use dejavu_runtime::{Time, Value, Violation};
 use serde::{Deserialize, Serialize};
@@ -105,9 +105,13 @@ impl Recording {
         Ok(self.cached.insert((position, Rc::new(block))).1.clone())
     }
 
+    pub(crate) fn time(&mut self, event: u64) -> io::Result<Time> {
+        Ok(self.block_of(event)?.time(event))
+    }
+
     /// The first event that is at most `bound` older than `event`.
     pub(crate) fn first_within(&mut self, bound: u64, event: u64) -> io::Result<u64> {
-        let now = self.block_of(event)?.time(event);
+        let now = self.time(event)?;
         let is_older = |time| !now.is_within(bound, time);
         let block = self.block(self.written.partition_point(|it| is_older(it.last_time)))?;
         Ok(block.before + block.rows.partition_point(|row| is_older(row.time())) as u64 + 1)
@@ -129,9 +133,9 @@ impl Observer for Recording {
     }
 }
 
-pub(crate) fn failure(cause: io::Error) -> String {
+pub(crate) fn failure(cause: io::Error) -> Error {
     let directory = std::env::temp_dir();
-    format!("cannot keep a copy of the trace in {}: {cause}", directory.display())
+    Error::new(format!("cannot keep a copy of the trace in {}: {cause}", directory.display()))
 }
 
 impl Block {

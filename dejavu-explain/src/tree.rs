@@ -33,9 +33,21 @@ pub struct Node {
     /// The combinations of values for [`Value::Every`] that the claim leaves out.
     pub except: Vec<Vec<Binding>>,
     pub basis: Basis,
-    /// The events that the claim names.
+    pub timing: Option<Timing>,
+    /// The events `from` and `to`, unless the claim is about values alone.
     pub events: Vec<Citation>,
     pub children: Vec<Node>,
+}
+
+/// How an earlier event stands to the formula's time bound. Times are exact decimal numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timing {
+    pub event: u64,
+    /// The time from that event to the claim's.
+    pub elapsed: String,
+    pub meets_bound: bool,
+    /// The distance between `elapsed` and the bound.
+    pub margin: String,
 }
 
 /// What a claim rests on.
@@ -45,11 +57,11 @@ pub enum Basis {
     Children,
     /// It can be read off the trace or the values.
     Fact,
-    /// It is a rule's earlier value, which a node above it explains.
+    /// It is part of a claim about the same rule above it, which is shown by induction on events.
     Induction,
-    /// The monitor has checked it, and the reason differs among its events or values.
+    /// No one reason is shown to serve all of its events and values.
     Summary,
-    /// The monitor has checked it, and a limit on the tree's size leaves out the reason.
+    /// A limit on the tree's size leaves out the reason.
     Limit,
 }
 

@@ -5,6 +5,8 @@ use dejavu_codegen::{Interpreter, Plan};
 use dejavu_driver::{Check, Error, Observer, Options, Step, Summary, TraceOptions};
 use dejavu_runtime::Violation;
 use dejavu_runtime::phase::PhaseError;
+use dejavu_syntax::Spec;
+use dejavu_syntax::ast::{Formula, FormulaKind};
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -43,6 +45,20 @@ pub fn record(
         Some(error) if !recorder.is_done => Err(error),
         _ => Ok((recorder.recording, outcome.summary)),
     }
+}
+
+/// Plans a monitor that accepts the same events as the spec's, but judges only some properties and
+/// stores nothing for the others.
+pub fn plan_for(spec: &Spec, is_judged: impl Fn(usize) -> bool) -> Result<Arc<Plan>, Error> {
+    let mut spec = spec.clone();
+    for (_, property) in spec.properties.iter_mut().enumerate().filter(|(at, _)| !is_judged(*at)) {
+        // The orderings of an operand that does not matter still demand numbers.
+        let always = Formula { kind: FormulaKind::Constant(true), span: property.formula.span };
+        property.formula.kind = FormulaKind::Or(vec![always, property.formula.clone()]);
+    }
+    let plan =
+        dejavu_codegen::compile(&spec).map_err(|_| Error::new("the spec does not compile"))?;
+    Ok(plan.into())
 }
 
 struct Recorder<F> {

@@ -7,6 +7,7 @@ mod check;
 pub mod classic;
 mod compare;
 mod estimate;
+mod explain;
 mod generate;
 mod lint;
 mod operational;
@@ -28,6 +29,8 @@ type Outcome = Result<Status, Report>;
 pub enum Command {
     /// Check a trace against a spec
     Check(check::Check),
+    /// Say why a property is violated, or why it holds at an event
+    Explain(explain::Explain),
     /// Write a spec's monitor as a Rust crate
     Generate(generate::Generate),
     /// Compile a spec's monitor into a program, with cargo
@@ -54,6 +57,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Check(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Plan(command) => command.run(),
