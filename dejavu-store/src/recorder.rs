@@ -131,17 +131,14 @@ impl Recorder {
         }
         self.decider.iter_mut().for_each(|decider| decider.step(step.event));
         let (known, decider) = (self.pending.len(), self.decider.as_ref());
-        let decision = |property, holds| decider?.decision(property, holds);
         for violation in violations {
-            self.pending.push(Verdict::violated(
-                step,
-                violation,
-                decision(violation.index, false),
-            )?);
+            let decision = decider.and_then(|decider| decider.of_violation(violation, step.event));
+            self.pending.push(Verdict::violated(step, violation, decision)?);
         }
         for &property in decider.iter().flat_map(|decider| decider.concerned(step.event)) {
             if violations.iter().all(|violation| violation.index != property) {
-                self.pending.push(Verdict::satisfied(step, property, decision(property, true))?);
+                let decision = decider.and_then(|decider| decider.of_satisfied(property));
+                self.pending.push(Verdict::satisfied(step, property, decision)?);
             }
         }
         self.pending_bytes += self.pending[known..].iter().map(Verdict::size).sum::<usize>();

@@ -3,7 +3,7 @@
 use crate::decide::Probe;
 use crate::error::Result;
 use dejavu_driver::Step;
-use dejavu_runtime::{Text, Time, Value, Violation};
+use dejavu_runtime::{Text, Time, Violation};
 use rusqlite::types::Value as Sql;
 use rusqlite::{Statement, params};
 use serde::Serializer;
@@ -39,9 +39,7 @@ impl Verdict {
     }
 
     pub fn satisfied(step: &Step<'_>, property: usize, decision: Option<&Probe>) -> Result<Self> {
-        let bindings = decision.iter().flat_map(|probe| &probe.given).map(|(variable, at)| {
-            (variable.as_str(), Some(Value::canonical(step.event.values[*at])))
-        });
+        let bindings = decision.iter().flat_map(|probe| probe.bindings(step.event.values));
         Self::new(step, property, true, bindings, decision)
     }
 

@@ -1,27 +1,32 @@
 // Filters the table. Trace text is only ever read from the document, and never part of this script.
 const search = document.getElementById("search");
-const rows = Array.from(document.querySelectorAll("tbody tr"), (row) => ({
-  row,
-  text: Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase(),
-}));
+const rows = Array.from(document.querySelectorAll("tbody tr"), (element) => {
+  const cells = Array.from(element.cells, (cell) => cell.textContent);
+  return { element, property: cells[1], bindings: cells[3], text: cells.join(" ").toLowerCase() };
+});
 
-function filter() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const { row, text } of rows) {
-    row.hidden = !words.every((word) => text.includes(word));
-  }
-  const count = rows.filter(({ row }) => !row.hidden).length;
+function show(isWanted) {
+  rows.forEach((row) => (row.element.hidden = !isWanted(row)));
+  const count = rows.filter((row) => !row.element.hidden).length;
   const matches = count === 1 ? "1 row matches." : `${count.toLocaleString("en")} rows match.`;
-  document.getElementById("matches").value = words.length > 0 ? matches : "";
+  document.getElementById("matches").value = search.value ? matches : "";
 }
 
-search.addEventListener("input", filter);
-for (const button of document.querySelectorAll("[data-search]")) {
-  button.addEventListener("click", () => {
-    search.value = button.dataset.search;
-    filter();
-    document.getElementById("violations").scrollIntoView();
-  });
+function showMatches() {
+  const words = search.value.toLowerCase().split(/\s+/);
+  show((row) => words.every((word) => row.text.includes(word)));
 }
+
+// Exact, so that the value 1 does not bring up 10.
+function showValue({ property, binding }) {
+  search.value = `${property} ${binding}`;
+  show((row) => row.property === property && `, ${row.bindings}, `.includes(`, ${binding}, `));
+  document.getElementById("violations").scrollIntoView();
+}
+
+for (const button of document.querySelectorAll("[data-binding]")) {
+  button.addEventListener("click", () => showValue(button.dataset));
+}
+search.addEventListener("input", showMatches);
 search.value = new URLSearchParams(location.search).get("q") ?? "";
-filter();
+showMatches();

@@ -1,6 +1,9 @@
 //! The `dejavu` command, as a user runs it.
 
 mod building;
+mod junit;
+mod report;
+mod store;
 mod usage;
 
 use std::fs;

@@ -10,7 +10,7 @@ mod probes;
 use crate::mentions::Mentions;
 use dejavu_codegen::{Interpreter, compile};
 use dejavu_driver::trace::Event;
-use dejavu_runtime::Monitor;
+use dejavu_runtime::{Binding, Monitor, Violation};
 use dejavu_syntax::Spec;
 use dejavu_syntax::ast::Property;
 pub use probes::Probe;
@@ -65,9 +65,25 @@ impl Decider {
         event.index.and_then(|index| self.concerned.get(index)).map_or(&[], Vec::as_slice)
     }
 
-    /// What decided that a property holds, or does not, after the last event.
-    pub fn decision(&self, property: usize, holds: bool) -> Option<&Probe> {
-        let mut fired = self.fired.iter().map(|&index| &self.probes[index]);
-        fired.rfind(|probe| probe.property == property && probe.holds == holds)
+    /// What decided that a property holds after the last event.
+    pub fn of_satisfied(&self, property: usize) -> Option<&Probe> {
+        self.fired().rfind(|probe| probe.property == property && probe.holds)
+    }
+
+    /// What decided a violation. Other values than its own may fail at another atom.
+    pub fn of_violation(&self, violation: &Violation, event: &Event<'_>) -> Option<&Probe> {
+        self.fired().rfind(|probe| {
+            let is_given = |wanted: &Binding| {
+                let wanted = (wanted.variable.as_str(), wanted.value.as_deref());
+                probe.bindings(event.values).any(|given| given == wanted)
+            };
+            probe.property == violation.index
+                && !probe.holds
+                && violation.bindings.iter().all(is_given)
+        })
+    }
+
+    fn fired(&self) -> impl DoubleEndedIterator<Item = &Probe> {
+        self.fired.iter().map(|&index| &self.probes[index])
     }
 }

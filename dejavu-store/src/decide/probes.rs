@@ -2,7 +2,7 @@
 
 use super::exits::{Exit, Literal, atom_count, exits};
 use crate::mentions::{Argument, Atom, split};
-use dejavu_runtime::Text;
+use dejavu_runtime::{Text, Value};
 use dejavu_syntax::Spec;
 use dejavu_syntax::ast::{Domain, Formula, FormulaKind, Name, Property, Quantifier, Span, Term};
 use std::collections::BTreeSet;
@@ -17,7 +17,17 @@ pub struct Probe {
     pub atom: Text,
     pub atom_holds: bool,
     /// The outer variables that the event gives a value, each with that value's position.
-    pub given: Vec<(Text, usize)>,
+    given: Vec<(Text, usize)>,
+}
+
+impl Probe {
+    /// The outer variables that an event with these values binds.
+    pub fn bindings<'a>(
+        &'a self,
+        values: &'a [&str],
+    ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        self.given.iter().map(|(name, at)| (name.as_str(), Some(Value::canonical(values[*at]))))
+    }
 }
 
 /// The probes of one property, those that say most coming last.

@@ -5,6 +5,7 @@ mod measure;
 mod peers;
 mod plot;
 mod sections;
+mod store;
 mod table;
 mod workshop;
 

@@ -24,6 +24,8 @@ pub enum Section {
     Corpus,
     /// Time to generate and build a crate of 200 properties
     Build,
+    /// What the verdict store, the report and JUnit output add to a check
+    Store,
 }
 
 pub fn run(shop: &Workshop) -> Result<()> {
@@ -43,6 +45,7 @@ pub fn run(shop: &Workshop) -> Result<()> {
             Section::Peers => peers(shop),
             Section::Corpus => corpus(shop),
             Section::Build => build(shop),
+            Section::Store => crate::store::section(shop),
         }?;
     }
     ensure!(shop.faults.get() == 0, "{} runs failed or gave wrong answers", shop.faults.get());
