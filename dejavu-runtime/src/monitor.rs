@@ -1,6 +1,6 @@
 //! The interface that generated monitors and the interpreter share.
 
-use crate::{Context, Number, Relation, RelationReport, State, StateError, Text, Time, state};
+use crate::{Context, Relation, RelationReport, State, StateError, Text, Time, number, state};
 use std::fmt;
 
 /// A monitor as a driver sees it.
@@ -172,7 +172,7 @@ impl EventError {
     /// Checks a value that the spec orders.
     #[inline]
     pub fn unless_number(event: &str, parameter: &str, value: &str) -> Result<(), Self> {
-        Number::parse(value).map(drop).ok_or_else(|| Self::NotANumber {
+        number::is_number(value).then_some(()).ok_or_else(|| Self::NotANumber {
             event: event.into(),
             parameter: parameter.into(),
             value: value.into(),

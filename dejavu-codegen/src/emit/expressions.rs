@@ -87,6 +87,14 @@ impl Scope<'_> {
             Condition::Equal(a, b) => {
                 return Expression::comparison(self.operand(a), self.operand(b), sign);
             }
+            Condition::Outnumbers(groups) => {
+                let [all, some] = groups.each_ref().map(|rows| self.rows(rows));
+                let operator = if sign { quote!(>) } else { quote!(<=) };
+                return Expression(
+                    quote!(#all.len() #operator #some.len()),
+                    Precedence::Comparison,
+                );
+            }
             Condition::Finds(search) => return self.finds(search, sign),
             Condition::Occupied(table) => {
                 let table = self.field(*table);
@@ -153,7 +161,7 @@ impl Scope<'_> {
     pub(super) fn rows(&mut self, rows: &Rows) -> TokenStream {
         let (table, pattern) = (self.field(rows.table), self.pattern(&rows.pattern));
         match rows.access {
-            Access::Index => quote!(#table.rows(#pattern)),
+            Access::Index | Access::Count => quote!(#table.rows(#pattern)),
             Access::Gained => quote!(#table.gained()),
             Access::Lost => quote!(#table.lost()),
             Access::End(by, which) => {

@@ -1,12 +1,12 @@
 //! Runs the ops of a plan.
 
-use super::read::{Few, Reader, given};
+use super::read::{Few, Reader, given, with_each};
 use super::{Computed, Stored};
 use crate::plan::{
-    Case, Change, Computation, Condition, Derivation, Op, Operand, Plan, RelationId, Search,
-    Witness,
+    Case, Change, Computation, Condition, Derivation, Local, Op, Plan, RelationId, Search, Witness,
 };
 use dejavu_runtime::{Context, Edits, Property, Slot, Suspects};
+use smallvec::SmallVec;
 
 /// The state of an interpreted monitor.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl Machine {
     #[inline]
     fn reader<'a>(&'a mut self, arguments: &'a [&'a str]) -> Reader<'a, 'a> {
         let Self { context, stored, locals, .. } = self;
-        Reader { stored, locals, arguments, bound: Few::new(), context }
+        Reader { stored, locals, arguments, bound: SmallVec::new(), context }
     }
 
     #[inline]
@@ -107,33 +107,36 @@ impl Machine {
 
     #[inline]
     fn write(&mut self, relation: RelationId, change: &Change, arguments: &[&str]) {
-        let values = |row| -> Few<_> {
-            <[Operand]>::iter(row).map(|value| given(value, arguments)).collect()
-        };
+        let value = |operand| given(operand, arguments);
         let present = match change {
             Change::Edit(edits) => return self.edit(relation, edits, arguments),
             Change::Put(_, condition) => self.holds(condition, arguments),
             _ => matches!(change, Change::Insert(_)),
         };
-        let local = |local: &crate::plan::Local| &self.locals[local.0];
+        let local = |local: &Local| &self.locals[local.0];
         match (&mut self.stored[relation.0], change) {
             (Stored::Flag(flag), _) => flag.set(present),
             (Stored::Table(table), Change::Insert(row) | Change::Put(row, _)) => {
-                table.put(&values(row), present)
+                with_each(row, value, |row| table.put(row, present))
             }
-            (Stored::Table(table), Change::Remove(pattern)) if pattern.contains(&None) => {
-                let value =
-                    |operand| Option::as_ref(operand).map(|operand| given(operand, arguments));
-                table.remove_all(&pattern.iter().map(value).collect::<Few<_>>());
+            (Stored::Table(table), Change::Remove(_)) if table.is_empty() => {}
+            (Stored::Table(table), Change::Remove(row)) if row.iter().all(Option::is_some) => {
+                with_each(
+                    row,
+                    |operand| operand.as_ref().map_or("", value),
+                    |row| table.remove(row),
+                );
             }
-            (Stored::Table(table), Change::Remove(row)) => {
-                table.remove(
-                    &row.iter().flatten().map(|value| given(value, arguments)).collect::<Few<_>>(),
+            (Stored::Table(table), Change::Remove(pattern)) => {
+                with_each(
+                    pattern,
+                    |operand| operand.as_ref().map(value),
+                    |pattern| table.remove_all(pattern),
                 );
             }
             (Stored::Table(table), Change::Apply(edits)) => table.apply(local(edits).edits()),
             (Stored::Sets(sets), Change::Assign(key, set)) => {
-                sets.assign(&values(key), local(set).set().clone())
+                with_each(key, value, |key| sets.assign(key, local(set).set().clone()))
             }
             (Stored::SetWindow(window), Change::InsertSet(set)) => window.insert(local(set).set()),
             (Stored::SetWindow(window), Change::RemoveSet(set)) => window.remove(local(set).set()),
@@ -143,7 +146,7 @@ impl Machine {
 
     fn edit(&mut self, relation: RelationId, edits: &crate::plan::Edits, arguments: &[&str]) {
         let Self { context, stored, locals, scratch } = self;
-        Reader { stored, locals, arguments, bound: Few::new(), context }.edits(edits, scratch);
+        Reader { stored, locals, arguments, bound: SmallVec::new(), context }.edits(edits, scratch);
         if let Stored::Table(table) = &mut stored[relation.0] {
             table.apply(scratch);
         }
@@ -193,9 +196,14 @@ impl Machine {
         for row in suspects.rows() {
             let row: Few<_> = row.unpack(arity).collect();
             let Self { context, stored, locals, .. } = self;
-            let present =
-                Reader { stored, locals, arguments: &[], bound: Few::from_slice(&row), context }
-                    .holds(test);
+            let present = Reader {
+                stored,
+                locals,
+                arguments: &[],
+                bound: SmallVec::from_slice(&row),
+                context,
+            }
+            .holds(test);
             if let Stored::Table(table) = &mut self.stored[view.0] {
                 table.put(&row, present);
             }

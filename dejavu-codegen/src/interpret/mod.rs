@@ -9,7 +9,7 @@ use dejavu_runtime::{
     Context, Edits, EventError, Monitor, Relation, Set, Signature, Time, Value, Verdict,
 };
 use machine::Machine;
-use read::Few;
+use read::{Few, with_each};
 use std::sync::Arc;
 use stored::Stored;
 
@@ -23,6 +23,38 @@ pub struct Interpreter {
 impl Interpreter {
     pub fn new(plan: Arc<Plan>) -> Self {
         Self { machine: Machine::new(&plan), plan }
+    }
+
+    fn judge(
+        &mut self,
+        event: Option<usize>,
+        values: &[&str],
+        time: Time,
+    ) -> Result<(), EventError> {
+        if let Some(event) = event {
+            self.validate(event, values)?;
+        }
+        let (plan, machine) = (&*self.plan, &mut self.machine);
+        if plan.is_timed() {
+            machine.context.begin_at(time)?;
+            machine.run(plan, &plan.expiry, &[]);
+        } else {
+            machine.context.begin();
+        }
+        let event = event.map(|event| &plan.events[event]);
+        let ops = event.map_or(&[][..], |event| &event.ops);
+        if plan.numbers_steps {
+            let step = Value::from(machine.context.clock.steps());
+            machine.run(plan, ops, &values.iter().copied().chain([&*step]).collect::<Few<_>>());
+        } else {
+            machine.run(plan, ops, values);
+        }
+        for (index, idler) in plan.idlers.iter().enumerate() {
+            if event.is_none_or(|event| !event.concerns.contains(&index)) {
+                machine.run(plan, &idler.ops, &[]);
+            }
+        }
+        Ok(())
     }
 
     /// Rejects an event before anything has changed.
@@ -52,31 +84,12 @@ impl Monitor for Interpreter {
 
     fn step(&mut self, event: Option<usize>, values: &[&str], time: Time) -> Verdict<'_> {
         let event = event.filter(|&event| event < self.plan.events.len());
-        let step;
-        let mut values = Few::from_slice(values);
-        values.iter_mut().for_each(|value| *value = Value::canonical(value));
-        if let Some(event) = event {
-            self.validate(event, &values)?;
-        }
-        let (plan, machine) = (&*self.plan, &mut self.machine);
-        if plan.is_timed() {
-            machine.context.begin_at(time)?;
-            machine.run(plan, &plan.expiry, &[]);
-        } else {
-            machine.context.begin();
-        }
-        if plan.numbers_steps {
-            step = Value::from(machine.context.clock.steps());
-            values.push(&step);
-        }
-        let event = event.map(|event| &plan.events[event]);
-        machine.run(plan, event.map_or(&[], |event| &event.ops), &values);
-        for (index, idler) in plan.idlers.iter().enumerate() {
-            if event.is_none_or(|event| !event.concerns.contains(&index)) {
-                machine.run(plan, &idler.ops, &[]);
-            }
-        }
-        if machine.context.codes.is_crowded() {
+        with_each(
+            values,
+            |value| Value::canonical(value),
+            |values| self.judge(event, values, time),
+        )?;
+        if self.machine.context.codes.is_crowded() {
             self.sweep();
         }
         self.machine.context.verdict()

@@ -17,7 +17,7 @@ pub(super) struct Reader<'a, 'c> {
     pub(super) stored: &'a [Stored],
     pub(super) locals: &'a [Computed],
     pub(super) arguments: &'a [&'a str],
-    pub(super) bound: Few<&'a str>,
+    pub(super) bound: SmallVec<[&'a str; 8]>,
     pub(super) context: &'c mut Context,
 }
 
@@ -32,6 +32,22 @@ pub(super) fn given<'a>(operand: &'a Operand, arguments: &[&'a str]) -> &'a str 
     }
 }
 
+/// Calls `then` with the converted items. Short rows, which are most, stay in registers.
+#[inline(always)]
+pub(super) fn with_each<'a, I, T, R>(
+    items: &'a [I],
+    convert: impl Fn(&'a I) -> T,
+    then: impl FnOnce(&[T]) -> R,
+) -> R {
+    match items {
+        [] => then(&[]),
+        [a] => then(&[convert(a)]),
+        [a, b] => then(&[convert(a), convert(b)]),
+        [a, b, c] => then(&[convert(a), convert(b), convert(c)]),
+        _ => then(&items.iter().map(convert).collect::<Few<_>>()),
+    }
+}
+
 impl<'a> Reader<'a, '_> {
     #[inline]
     fn value(&self, operand: &'a Operand) -> &'a str {
@@ -43,8 +59,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     #[inline]
-    fn pattern(&self, pattern: &'a [Option<Operand>]) -> Few<Option<&'a str>> {
-        pattern.iter().map(|operand| Some(self.value(operand.as_ref()?))).collect()
+    fn with_pattern<R>(
+        &self,
+        pattern: &'a [Option<Operand>],
+        then: impl FnOnce(&[Option<&'a str>]) -> R,
+    ) -> R {
+        with_each(pattern, |operand| Some(self.value(operand.as_ref()?)), then)
     }
 
     pub(super) fn holds(&mut self, condition: &'a Condition) -> bool {
@@ -58,13 +78,12 @@ impl<'a> Reader<'a, '_> {
             Condition::Ordered(a, ordering, b) => test(*ordering)(self.value(a), self.value(b)),
             Condition::HasPrevious => self.context.clock.has_previous(),
             Condition::PreviousWithin(bound) => self.context.clock.previous_is_within(*bound),
-            Condition::Contains(relation, row) => match row.as_slice() {
-                [only] => self.contains(*relation, &[self.value(only)]),
-                _ => self.contains(
-                    *relation,
-                    &row.iter().map(|operand| self.value(operand)).collect::<Few<_>>(),
-                ),
-            },
+            Condition::Contains(relation, row) => {
+                with_each(row, |operand| self.value(operand), |row| self.contains(*relation, row))
+            }
+            Condition::Outnumbers(groups) => {
+                self.rows(&groups[0]).len() > self.rows(&groups[1]).len()
+            }
             Condition::Occupied(table) => !self.stored[table.0].table().is_empty(),
             Condition::Changed(flag) => {
                 matches!(&self.stored[flag.0], Stored::Flag(flag) if flag.changed())
@@ -90,12 +109,12 @@ impl<'a> Reader<'a, '_> {
             Step::If(condition, body) => self.holds(condition) && self.search(body, sink),
             Step::For(rows, body) => self.rows(rows).iter().any(|row| {
                 let outer = self.bound.len();
-                self.bound.extend(row.unpack(rows.names.len()));
+                row.unpack(rows.names.len()).for_each(|value| self.bound.push(value));
                 let is_stopped = self.search(body, sink);
                 self.bound.truncate(outer);
                 is_stopped
             }),
-            Step::Found(values) => sink(&self.pattern(values)),
+            Step::Found(values) => self.with_pattern(values, &mut *sink),
         })
     }
 
@@ -106,8 +125,12 @@ impl<'a> Reader<'a, '_> {
             Access::Gained => table.gained(),
             Access::Lost => table.lost(),
             _ if table.is_empty() => &[],
-            Access::Index => table.rows(&self.pattern(&rows.pattern)),
-            Access::End(by, end) => table.end(&self.pattern(&rows.pattern), by, end),
+            Access::Index | Access::Count => {
+                self.with_pattern(&rows.pattern, |pattern| table.rows(pattern))
+            }
+            Access::End(by, end) => {
+                self.with_pattern(&rows.pattern, |pattern| table.end(pattern, by, end))
+            }
         }
     }
 
@@ -119,7 +142,7 @@ impl<'a> Reader<'a, '_> {
     /// Runs a search for all its results.
     pub(super) fn each(&mut self, search: &'a Search, mut sink: impl FnMut(&[&str])) {
         self.search(search, &mut |row| {
-            sink(&row.iter().flatten().copied().collect::<Few<_>>());
+            with_each(row, |value| value.unwrap_or_default(), &mut sink);
             false
         });
     }

@@ -131,7 +131,7 @@ pub struct Idler {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Local(pub(crate) usize);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
     /// Reports the first of the cases that applies, if any does.
     Check {
@@ -161,13 +161,13 @@ pub enum Op {
 }
 
 /// One way to violate a property.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
     pub variables: Vec<String>,
     pub witness: Witness,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Witness {
     /// The first result.
     Search(Search),
@@ -175,7 +175,7 @@ pub enum Witness {
     Set(SetQuery),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Computation {
     Truth(Condition),
     Edits(Edits),
@@ -183,13 +183,13 @@ pub enum Computation {
 }
 
 /// The rows to take out of a table, and then those to put in.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Edits {
     pub removals: Search,
     pub insertions: Search,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Insert(Vec<Operand>),
     /// Removes the rows that have the given values.

@@ -38,6 +38,8 @@ pub enum Condition {
     Occupied(RelationId),
     /// Whether a flag changed since it was settled.
     Changed(RelationId),
+    /// Whether the first has more rows than the second.
+    Outnumbers(Box<[Rows; 2]>),
     Finds(Search),
     Inhabited(Box<SetQuery>),
 }
@@ -111,6 +113,8 @@ pub enum Access {
     Index,
     /// Only the row at one end of a column.
     End(usize, End),
+    /// Only the number of rows.
+    Count,
     Gained,
     Lost,
 }

@@ -121,13 +121,17 @@ impl Reads {
                     self.search(body);
                 }
                 Step::For(rows, body) => {
-                    let key = rows.pattern.iter().positions(Option::is_some).collect();
-                    self.0.push(Read::Rows { relation: rows.table, key, access: rows.access });
+                    self.rows(rows);
                     self.search(body);
                 }
                 Step::Found(_) => {}
             }
         }
+    }
+
+    fn rows(&mut self, rows: &Rows) {
+        let key = rows.pattern.iter().positions(Option::is_some).collect();
+        self.0.push(Read::Rows { relation: rows.table, key, access: rows.access });
     }
 
     fn condition(&mut self, condition: &Condition) {
@@ -140,6 +144,7 @@ impl Reads {
             &Condition::Changed(relation) => {
                 self.0.push(Read::Rows { relation, key: Vec::new(), access: Access::Gained });
             }
+            Condition::Outnumbers(groups) => groups.iter().for_each(|rows| self.rows(rows)),
             Condition::Finds(search) => self.search(search),
             Condition::Inhabited(query) => self.set(query),
             _ => {}

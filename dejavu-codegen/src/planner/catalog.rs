@@ -43,11 +43,13 @@ pub(super) struct Entry {
     /// The formula of a view, over `columns`.
     pub(super) formula: Option<Formula>,
     pub(super) derivation: Option<Derivation>,
+    /// A table over some of the same columns that has a row for each row of this one.
+    pub(super) within: Option<RelationId>,
 }
 
 impl Entry {
     pub(super) fn new(columns: Vec<Variable>, storage: Storage) -> Self {
-        Self { columns, storage, formula: None, derivation: None }
+        Self { columns, storage, formula: None, derivation: None, within: None }
     }
 }
 

@@ -68,11 +68,13 @@ impl Checks {
         let mut cases = Vec::new();
         for Violation { variables, formula, .. } in violations {
             let formula = match phase {
-                Phase::AfterWrites => shapes
-                    .lay_out(&formula.map_atoms(|p, terms| match_event(p, terms, event)), phase),
+                Phase::AfterWrites => shapes.lay_out_check(
+                    &formula.map_atoms(|p, terms| match_event(p, terms, event)),
+                    phase,
+                ),
                 Phase::BeforeWrites => {
                     let formula = shapes.history.at(formula, event);
-                    without_start(&shapes.lay_out(&formula, phase))
+                    without_start(&shapes.lay_out_check(&formula, phase))
                 }
             };
             let names =

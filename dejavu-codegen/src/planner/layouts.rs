@@ -50,9 +50,8 @@ impl Demands {
             TableLayout { lifetime, indexes: self.removal_keys.clone(), ..Default::default() };
         for read in &self.reads {
             match read {
-                Read::Rows { key, access: Access::Index, .. } | Read::Set { key, .. } => {
-                    layout.indexes.push(key.clone())
-                }
+                Read::Rows { key, access: Access::Index | Access::Count, .. }
+                | Read::Set { key, .. } => layout.indexes.push(key.clone()),
                 Read::Rows { key, access: Access::End(by, _), .. } => {
                     layout.rankings.push((key.clone(), *by))
                 }

@@ -73,7 +73,47 @@ impl<'a> Shapes<'a> {
                 }
             }
         }
+        definitions.iter().for_each(|&definition| shapes.note_inclusion(definition));
         shapes
+    }
+
+    /// Notes where all exceptions take away from the part below them, by induction over the steps.
+    fn note_inclusion(&mut self, definition: usize) {
+        let Shape::Parts { usual: Usual::False, masks } = self.of[&definition].clone() else {
+            return;
+        };
+        let [outer_mask, inner_mask] = masks[..] else { return };
+        let [outer, inner] = [outer_mask, inner_mask].map(|mask| self.table(definition, mask));
+        let [in_outer, in_inner] =
+            [outer, inner].map(|table| self.atom(table, Term::all(&self.catalog[table].columns)));
+        let is_included = self.history.steps_of(definition).into_iter().all(|event| {
+            let stray = [
+                self.part(definition, inner_mask, event),
+                !self.part(definition, outer_mask, event),
+            ];
+            let so_far = Formula::or([in_outer.clone(), !in_inner.clone()]);
+            without_start(&Formula::and([Formula::and(stray), so_far])).is_contradiction()
+        });
+        self.catalog[inner].within = is_included.then_some(outer);
+    }
+
+    /// Like [`Shapes::lay_out`], but simpler where one part lies within another. The planning of
+    /// updates would not see from that form which rows stay as they are.
+    pub(super) fn lay_out_check(&mut self, formula: &Formula, phase: Phase) -> Formula {
+        let nested = formula.map_atoms(|predicate, terms| {
+            let (Predicate::Now(definition) | Predicate::Old(definition)) = predicate else {
+                return None;
+            };
+            let Shape::Parts { usual: Usual::False, masks } = self.of[&definition].clone() else {
+                return None;
+            };
+            let masks: [u64; 2] = masks.try_into().ok()?;
+            let tables = masks.map(|mask| self.table(definition, mask));
+            let [outer, inner] = [0, 1].map(|at| self.atom(tables[at], select(terms, masks[at])));
+            (self.catalog[tables[1]].within == Some(tables[0]))
+                .then(|| Formula::and([outer, !inner]))
+        });
+        self.lay_out(&nested, phase)
     }
 
     /// A shape that admits more, if the present one cannot hold the definition's next value.

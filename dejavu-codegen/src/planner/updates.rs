@@ -1,6 +1,6 @@
 //! How one event changes one relation.
 
-use super::catalog::{Role, Storage};
+use super::catalog::{Population, Role, Storage};
 use super::query::{Compiler, Goal, forced_pins, operands};
 use super::shapes::{Phase, Shapes, without_start};
 use crate::formula::{Formula, Predicate, Term, Variable};
@@ -59,7 +59,7 @@ impl Updater<'_, '_> {
         let obsolete = self.shapes.history.definitions[definition].obsolete.clone()?;
         let obsolete = Formula::and([own.clone(), self.at(&obsolete, None)]);
         let goal = Goal::first(&self.columns());
-        let removals = self.compiler().search(&obsolete, &goal, &[])?;
+        let removals = self.compiler().without_views().search(&obsolete, &goal, &[])?;
         Some(self.write(Condition::ALWAYS, Change::Edit(Edits { removals, ..Edits::default() })))
     }
 
@@ -149,6 +149,11 @@ impl Updater<'_, '_> {
         let can_flip =
             !renews && !Formula::and([arrives.clone(), leaves.clone()]).is_contradiction();
         let arrivals = points(arrives, &columns).filter(|_| !can_flip);
+        let is_transient =
+            self.shapes.catalog[self.relation].storage == Storage::Table(Population::Transient);
+        if is_transient && arrivals.is_none() && arrives.is_equivalent(&!leaves.clone()) {
+            return self.refill(arrives);
+        }
         let mut edits = Edits::default();
         let mut ops = Vec::new();
         let mut scattered = Vec::new();
@@ -159,6 +164,7 @@ impl Updater<'_, '_> {
                 arrivals.as_ref().map_or(Formula::constant(false), |_| arrives.clone()),
             ]);
             match self.removal(&disjunct, &may_go).filter(|_| !can_flip) {
+                Some(op) if ops.contains(&op) => {}
                 Some(op) => ops.push(op),
                 None => scattered.push(disjunct),
             }
@@ -188,6 +194,17 @@ impl Updater<'_, '_> {
             ops.push(self.write(when, Change::Insert(operands(&row, &[])?)));
         }
         Some(ops)
+    }
+
+    /// Replaces the few rows of a table.
+    fn refill(&mut self, rows: &Formula) -> Option<Vec<Op>> {
+        let columns = self.columns();
+        let insertions = self.compiler().search(rows, &Goal::all(&columns), &[])?;
+        let changes = [
+            Change::Remove(vec![None; columns.len()]),
+            Change::Edit(Edits { insertions, ..Edits::default() }),
+        ];
+        Some(changes.map(|change| self.write(Condition::ALWAYS, change)).into())
     }
 
     /// One removal by pattern that covers `leaves`, if all that it removes `may_go`.

@@ -83,6 +83,14 @@ impl Compiler<'_> {
         })
     }
 
+    /// Whether only steps are open, which the other columns determine.
+    pub(super) fn is_single_row(&self, terms: &[Term], scope: &Scope) -> bool {
+        terms
+            .iter()
+            .filter_map(|term| open_variable(term, scope))
+            .all(|v| self.variables.is_step(v))
+    }
+
     /// Takes the conjunct at `at` apart, down to a table, and loops over that.
     pub(super) fn generate(
         &mut self,
@@ -135,7 +143,12 @@ impl Compiler<'_> {
             }
         }
         let filter = Formula::and(filters);
-        if self.uses_rankings && !goal.wants_all && access == Access::Index && filter.is(true) {
+        if self.takes_shortcuts
+            && !self.is_single_row(terms, scope)
+            && !goal.wants_all
+            && access == Access::Index
+            && filter.is(true)
+        {
             access =
                 deciding_end(terms, &rest, scope).map_or(access, |(by, end)| Access::End(by, end));
         }

@@ -1,5 +1,6 @@
 //! Compiles formulas over stored relations into conditions, loops and computations on sets.
 
+mod counting;
 mod generators;
 mod search;
 mod sets;
@@ -18,8 +19,8 @@ type Scope = [Variable];
 pub(super) struct Compiler<'a> {
     catalog: &'a mut Catalog,
     variables: &'a mut Variables,
-    /// Whether to read only one end of a group, where that decides.
-    uses_rankings: bool,
+    /// Whether to read only one end or the size of a group, where that decides.
+    takes_shortcuts: bool,
     /// Whether to add views where they save a scan.
     makes_views: bool,
     /// The searches tried so far. Case splits stop when there have been too many.
@@ -32,7 +33,11 @@ impl<'a> Compiler<'a> {
         variables: &'a mut Variables,
         optimises: bool,
     ) -> Self {
-        Self { catalog, variables, uses_rankings: optimises, makes_views: optimises, effort: 0 }
+        Self { catalog, variables, takes_shortcuts: optimises, makes_views: optimises, effort: 0 }
+    }
+
+    pub(super) fn without_views(self) -> Self {
+        Self { makes_views: false, ..self }
     }
 
     /// Compiles a formula whose variables are all in `scope`. This fails only where an unseen

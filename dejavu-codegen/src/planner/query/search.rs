@@ -108,6 +108,11 @@ impl Compiler<'_> {
                 goal,
             );
         }
+        if goal.is_bound(scope)
+            && let Some(condition) = self.by_counting(formula, scope)
+        {
+            return Some(when(condition, goal.found(scope)?));
+        }
         let generator = self.cheapest_generator(formula, scope);
         if generator.is_none_or(|(cost, _)| cost >= Cost::SCAN) {
             if self.effort < EFFORT_ON_SPEED

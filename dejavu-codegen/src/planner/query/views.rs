@@ -3,7 +3,7 @@
 
 use super::generators::key_terms;
 use super::search::either;
-use super::{Compiler, Goal, Scope, open_variable};
+use super::{Compiler, Goal, Scope};
 use crate::formula::{Formula, Kind, Predicate, Term, Variable};
 use crate::plan::{Derivation, RelationId};
 use crate::planner::catalog::{Entry, Population, Role, Storage};
@@ -23,20 +23,14 @@ impl Compiler<'_> {
         let (predicate @ Predicate::Stored(table), terms) = generator.as_atom()? else {
             return None;
         };
-        let is_open = |term| open_variable(term, scope).is_some_and(|v| !self.variables.is_step(v));
+
         if !self.makes_views
-            || !terms.iter().any(is_open)
+            || self.is_single_row(terms, scope)
             || self.catalog.population(predicate)? == Population::Transient
         {
             return None;
         }
-        // The view is for all events, so the values that this one looks up become columns.
-        let key: Vec<(Term, Term)> = (key_terms(terms, scope).into_iter())
-            .map(|term| {
-                let column = terms.iter().position(|other| *other == term).unwrap_or_default();
-                (term, self.variables.copy(self.catalog[table].columns[column]).into())
-            })
-            .collect();
+        let key = self.generalise(table, terms, scope);
         let general = generator.substitute(&key);
         let candidates: Vec<_> = rest.iter().map(|conjunct| conjunct.substitute(&key)).collect();
         let chosen = match key.is_empty() {
@@ -46,16 +40,40 @@ impl Compiler<'_> {
         let formula = Formula::and(
             [general].into_iter().chain(chosen.iter().map(|&at| candidates[at].clone())),
         );
-        if chosen.is_empty() || formula.free().len() > MOST_COLUMNS {
+        if chosen.is_empty() {
             return None;
         }
-        let atom = Formula::atom(
-            Predicate::Stored(self.view(&formula)?),
-            Term::all(&formula.parameters()),
-        );
-        let back: Vec<_> = key.into_iter().map(|(term, column)| (column, term)).collect();
+        let atom = self.read_view(&formula, key)?;
         let left = rest.iter().enumerate().filter(|(at, _)| !chosen.contains(at));
-        Some((atom.substitute(&back), left.map(|(_, conjunct)| conjunct.clone()).collect()))
+        Some((atom, left.map(|(_, conjunct)| conjunct.clone()).collect()))
+    }
+
+    /// A view is for all events, so each value that one event looks up needs a variable.
+    pub(super) fn generalise(
+        &mut self,
+        table: RelationId,
+        terms: &[Term],
+        scope: &Scope,
+    ) -> Vec<(Term, Term)> {
+        let with_variable = |term| {
+            let column = terms.iter().position(|other| *other == term).unwrap_or_default();
+            (term, self.variables.copy(self.catalog[table].columns[column]).into())
+        };
+        key_terms(terms, scope).into_iter().map(with_variable).collect()
+    }
+
+    /// An atom of the view of a generalised formula, with the values of `key` put back.
+    pub(super) fn read_view(
+        &mut self,
+        formula: &Formula,
+        key: Vec<(Term, Term)>,
+    ) -> Option<Formula> {
+        (self.makes_views && formula.free().len() <= MOST_COLUMNS).then_some(())?;
+        let atom =
+            Formula::atom(Predicate::Stored(self.view(formula)?), Term::all(&formula.parameters()));
+        Some(atom.substitute(
+            &key.into_iter().map(|(term, variable)| (variable, term)).collect::<Vec<_>>(),
+        ))
     }
 
     /// Whether a formula depends on nothing but flags and tables.
@@ -133,13 +151,18 @@ impl Compiler<'_> {
         };
         let tables: Vec<_> = formula.conjuncts().iter().filter(is_table).collect();
         let falling = to_false.into_iter().map(|trigger| Formula::and([trigger, stored.clone()]));
-        let rising = to_true.into_iter().map(|trigger| {
-            let completing = tables.iter().filter(|table| !table.free().is_subset(trigger.free()));
-            Formula::and([trigger.clone()].into_iter().chain(completing.copied().cloned()))
-        });
+        let rising: Vec<_> = (to_true.into_iter())
+            .map(|trigger| {
+                let completing =
+                    tables.iter().filter(|table| !table.free().is_subset(trigger.free()));
+                let hope = self.hope(&formula, trigger.free());
+                Formula::and(
+                    [trigger.clone(), hope].into_iter().chain(completing.copied().cloned()),
+                )
+            })
+            .collect();
         let goal = Goal::all(&columns);
-        let mut compiler =
-            Compiler { makes_views: false, ..Compiler::new(self.catalog, self.variables, true) };
+        let mut compiler = Compiler::new(self.catalog, self.variables, true).without_views();
         let test = compiler.condition(&formula, &columns)?;
         let suspects = either(
             falling.chain(rising).map(|suspect| compiler.search(&suspect, &goal, &[])),
