@@ -1,0 +1,160 @@
+//! PyDejaVu's bulk readers. The driver pushes events and Python pulls them, so a thread reads.
+
+use crate::errors::Failure;
+use crate::value::borrowed;
+use dejavu_driver::trace::{Consumer, Control, Event, Flow, Trace};
+use dejavu_driver::{Error, TraceOptions};
+use dejavu_runtime::{EventSignature, Signature, Text};
+use pyo3::exceptions::PyValueError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyString};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+/// How long Ctrl-C may wait while no input comes.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+struct Row {
+    name: Text,
+    values: Vec<Text>,
+    time: Option<Text>,
+}
+
+type Chunk = Result<Vec<Row>, Error>;
+
+/// An iterator over lists of events.
+#[pyclass(frozen, module = "pydejavu._native")]
+pub struct Chunks {
+    receiver: Mutex<Receiver<Chunk>>,
+    as_text: bool,
+}
+
+#[pymethods]
+impl Chunks {
+    /// Reads without knowing which events to expect.
+    #[new]
+    fn new(path: PathBuf, size: usize, as_text: bool) -> PyResult<Self> {
+        Self::start(path, size, as_text, Vec::new())
+    }
+
+    fn __iter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyList>>> {
+        let receive =
+            || self.receiver.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(PATIENCE);
+        let rows = loop {
+            match py.detach(receive) {
+                Ok(chunk) => break chunk.map_err(Failure)?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+            }
+        };
+        let timed_row = py.import("pydejavu._readers")?.getattr("TimedRow")?;
+        let events = rows.iter().map(|row| match &row.time {
+            _ if !self.as_text => row.dict(py).map(Bound::into_any),
+            Some(_) => timed_row.call1((row.csv(),)),
+            None => Ok(PyString::new(py, &row.csv()).into_any()),
+        });
+        PyList::new(py, events.collect::<PyResult<Vec<_>>>()?).map(Some)
+    }
+}
+
+impl Chunks {
+    pub fn start(
+        path: PathBuf,
+        size: usize,
+        as_text: bool,
+        events: Vec<EventSignature>,
+    ) -> PyResult<Self> {
+        if size == 0 {
+            return Err(PyValueError::new_err("chunk_size must be at least 1"));
+        }
+        let (sender, receiver) = sync_channel(0);
+        let signature = Signature { events, ..Signature::new(&[], &[], None, 0) };
+        std::thread::Builder::new().spawn(move || {
+            let (options, mut chunker) =
+                (TraceOptions::new([path]), Chunker { rows: Vec::new(), size, sender });
+            let read =
+                Trace::open(&options, &signature).and_then(|mut trace| trace.read(&mut chunker));
+            chunker.send();
+            _ = read.map_err(|error| chunker.sender.send(Err(error)));
+        })?;
+        Ok(Self { receiver: Mutex::new(receiver), as_text })
+    }
+}
+
+struct Chunker {
+    rows: Vec<Row>,
+    size: usize,
+    sender: SyncSender<Chunk>,
+}
+
+impl Chunker {
+    fn push(&mut self, row: Row) -> Result<Flow, Error> {
+        self.rows.push(row);
+        Ok(if self.rows.len() < self.size { Flow::Continue } else { self.send() })
+    }
+
+    fn send(&mut self) -> Flow {
+        let rows = std::mem::take(&mut self.rows);
+        if rows.is_empty() || self.sender.send(Ok(rows)).is_ok() {
+            Flow::Continue
+        } else {
+            Flow::Stop
+        }
+    }
+}
+
+impl Consumer for Chunker {
+    fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
+        let values = event.values.iter().map(|&value| value.into()).collect();
+        self.push(Row { name: event.name.into(), values, time: event.written_time.map(Text::from) })
+    }
+
+    fn control(&mut self, control: Control) -> Result<Flow, Error> {
+        self.push(Row { name: control_name(control).into(), values: Vec::new(), time: None })
+    }
+}
+
+impl Row {
+    fn dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        event_dict(&PyString::new(py, &self.name), &borrowed(&self.values), self.time.as_deref())
+    }
+
+    fn csv(&self) -> String {
+        let mut row = String::new();
+        for field in [&self.name].into_iter().chain(&self.values).chain(&self.time) {
+            if field.contains([',', '"', '\n', '\r']) || field.trim_ascii() != field.as_str() {
+                row.extend(["\"", &field.replace('"', "\"\""), "\","]);
+            } else {
+                row.extend([field, ","]);
+            }
+        }
+        row.pop();
+        row
+    }
+}
+
+pub fn event_dict<'py>(
+    name: &Bound<'py, PyString>,
+    values: &[&str],
+    time: Option<&str>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (py, event) = (name.py(), PyDict::new(name.py()));
+    event.set_item(intern!(py, "name"), name)?;
+    event.set_item(intern!(py, "args"), PyList::new(py, values)?)?;
+    time.map_or(Ok(()), |time| event.set_item(intern!(py, "time"), time))?;
+    Ok(event)
+}
+
+pub fn control_name(control: Control) -> &'static str {
+    match control {
+        Control::Init => "#init#",
+        Control::End => "#end#",
+    }
+}

@@ -1,0 +1,211 @@
+//! Reads a trace into a monitor. Python's lock is free except while handlers need it.
+
+use crate::engine::{BLANK, Engine, Origin, print};
+use crate::errors::{Failure, Fallible, with_progress};
+use crate::feed;
+use crate::handler::Values;
+use crate::ledger::Ledger;
+use crate::verdict::{Findings, Run};
+use clap::Parser;
+use dejavu_driver::trace::{Consumer, Control, Event, Flow, Position, Trace};
+use dejavu_driver::{Error, TraceOptions, printable};
+use pyo3::exceptions::PyValueError;
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use std::ffi::OsString;
+use std::sync::MutexGuard;
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Arguments {
+    #[command(flatten)]
+    trace: TraceOptions,
+}
+
+/// Keyword arguments come spelled as options, so that they are those of the command line.
+pub fn trace_options(arguments: Vec<OsString>) -> PyResult<TraceOptions> {
+    Arguments::try_parse_from(arguments).map(|arguments| arguments.trace).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split("\n\n").next().unwrap_or_default();
+        PyValueError::new_err(cause.trim_start_matches("error: ").to_owned())
+    })
+}
+
+pub fn run(
+    py: Python<'_>,
+    engine: &Engine,
+    options: &TraceOptions,
+    fail_fast: bool,
+    on_violation: Option<Py<PyAny>>,
+) -> PyResult<Run> {
+    let signature = engine.input_signature(py)?;
+    let names = signature.events.iter().map(|event| PyString::intern(py, &event.name).unbind());
+    let names: Vec<_> = names.collect();
+    let mut progress =
+        Progress { findings: Findings::new(&signature), read: 0, bad_events: 0, place: None };
+    let has_phase = has_phase(py, engine);
+    let ended = py.detach(|| {
+        let (names, on_violation, progress) = (&names[..], on_violation.as_ref(), &mut progress);
+        let held = Held::Nothing;
+        let mut reading =
+            Reading { engine, names, fail_fast, on_violation, has_phase, held, progress };
+        Trace::open(options, &signature)?.read(&mut reading)
+    });
+    let Progress { findings, read, bad_events, place } = progress;
+    let run = Run::new(py, &signature, findings, bad_events)?;
+    let Err(error) = ended else { return Ok(run) };
+    let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
+    let note = format!("{place}{read} events of the trace were processed");
+    Err(with_progress(Failure(error).into(), &note, read, Bound::new(py, run)?.as_any()))
+}
+
+fn has_phase(py: Python<'_>, engine: &Engine) -> bool {
+    !(engine.handlers.bind(py).is_empty() && engine.parsers.bind(py).is_empty())
+}
+
+struct Progress {
+    findings: Findings,
+    read: u64,
+    bad_events: u64,
+    /// Of the event at which Python raised an exception.
+    place: Option<String>,
+}
+
+/// A lock that is kept from one event to the next, and dropped before each read. Holding only one
+/// at a time rules out a deadlock with another thread.
+enum Held<'a> {
+    Nothing,
+    Ledger(MutexGuard<'a, Ledger>),
+    Python { _lock: PythonLock },
+}
+
+/// Keeps Python's lock between calls of `Python::attach`, which then need not wait for it.
+struct PythonLock(ffi::PyGILState_STATE, std::marker::PhantomData<*const ()>);
+
+impl PythonLock {
+    fn acquire() -> Self {
+        // SAFETY: Python called this thread's current function, so it is initialised.
+        Self(unsafe { ffi::PyGILState_Ensure() }, std::marker::PhantomData)
+    }
+}
+
+impl Drop for PythonLock {
+    fn drop(&mut self) {
+        // SAFETY: this is the acquiring thread, and every `attach` since has returned.
+        unsafe { ffi::PyGILState_Release(self.0) }
+    }
+}
+
+struct Reading<'a> {
+    engine: &'a Engine,
+    /// Of the expected events, by index.
+    names: &'a [Py<PyString>],
+    fail_fast: bool,
+    on_violation: Option<&'a Py<PyAny>>,
+    has_phase: bool,
+    held: Held<'a>,
+    progress: &'a mut Progress,
+}
+
+impl Reading<'_> {
+    fn in_python(
+        &mut self,
+        act: impl FnOnce(&mut Self, Python<'_>) -> Fallible<()>,
+    ) -> Result<(), Error> {
+        if !matches!(self.held, Held::Python { .. }) {
+            self.held = Held::Nothing;
+            self.held = Held::Python { _lock: PythonLock::acquire() };
+        }
+        Python::attach(|py| act(self, py)).map_err(|failure| failure.0)
+    }
+
+    #[inline(always)]
+    fn judge_directly(&mut self, event: &Event<'_>) -> Result<(), Error> {
+        loop {
+            if let Held::Ledger(ledger) = &mut self.held {
+                let position = ledger.arrive(event.written_time.map(|_| event.time));
+                return ledger.judge(event, position, &mut self.progress.findings);
+            }
+            self.held = Held::Nothing;
+            self.held = Held::Ledger(self.engine.lock());
+        }
+    }
+
+    fn through_phase(&mut self, py: Python<'_>, event: &Event<'_>) -> Fallible<()> {
+        let (engine, findings) = (self.engine, &mut self.progress.findings);
+        let position = engine.lock().arrive(event.written_time.map(|_| event.time));
+        let (origin, values) = (&Origin { event, position }, Values::Texts(event.values));
+        let known = event.index.map(|index| self.names[index].bind(py).clone());
+        let name = known.unwrap_or_else(|| PyString::new(py, event.name));
+        let parsers = engine.parsers.bind(py);
+        if !parsers.is_empty()
+            && let Some(parser) = parsers.get_item(&name)?
+        {
+            let dict = crate::chunks::event_dict(&name, event.values, event.written_time)?;
+            return feed::parse(engine, &parser, &dict, origin, findings).map(drop);
+        }
+        match engine.handler(&name)? {
+            Some(handler) => engine.handle(&handler, values, origin, findings),
+            None => engine.pass(py, event.name, values, origin, findings),
+        }
+    }
+
+    /// Also after an error, since a handler may have yielded events before it.
+    #[inline(never)]
+    fn report_violations(&mut self, callback: &Py<PyAny>) -> Result<(), Error> {
+        let violations = std::mem::take(&mut self.progress.findings.violations);
+        self.in_python(|reading, py| {
+            for violation in violations.unpacked()? {
+                callback.call1(py, (violation,))?;
+            }
+            reading.has_phase = has_phase(py, reading.engine);
+            Ok(())
+        })
+    }
+}
+
+impl Consumer for Reading<'_> {
+    fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
+        let mut judged = if self.has_phase {
+            self.in_python(|reading, py| reading.through_phase(py, event))
+        } else {
+            self.judge_directly(event)
+        };
+        if let Some(callback) = self.on_violation
+            && !self.progress.findings.violations.is_empty()
+        {
+            judged = self.report_violations(callback).and(judged);
+        }
+        if let Err(error) = judged {
+            self.progress.place = Some(format!("{}:{}", printable(event.file), event.line));
+            return Err(error);
+        }
+        self.progress.read += 1;
+        let is_over = self.fail_fast && self.progress.findings.has_violations();
+        Ok(if is_over { Flow::Stop } else { Flow::Continue })
+    }
+
+    fn control(&mut self, control: Control) -> Result<Flow, Error> {
+        self.event(&Event { name: crate::chunks::control_name(control), ..BLANK })
+    }
+
+    fn skipped(&mut self, error: Error) -> Result<Flow, Error> {
+        (self.progress.bad_events, self.progress.place) = (self.progress.bad_events + 1, None);
+        self.in_python(|reading, py| {
+            reading.engine.lock().journal.record_bad_event();
+            Ok(print(py, "stderr", format!("error: {error}\n").as_bytes())?)
+        })?;
+        Ok(Flow::Continue)
+    }
+
+    fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
+        self.in_python(|reading, py| {
+            reading.engine.flush(py)?;
+            reading.has_phase = has_phase(py, reading.engine);
+            Ok(py.check_signals()?)
+        })?;
+        self.held = Held::Nothing;
+        Ok(Flow::Continue)
+    }
+}

@@ -1,0 +1,5 @@
+"""`python -m pydejavu`"""
+
+from pydejavu._commands import main
+
+raise SystemExit(main())

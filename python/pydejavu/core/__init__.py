@@ -1,0 +1,1 @@
+"""The modules that PyDejaVu programs import."""
