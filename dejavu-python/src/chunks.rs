@@ -4,7 +4,7 @@ use crate::errors::Failure;
 use crate::value::borrowed;
 use dejavu_driver::trace::{Consumer, Control, Event, Flow, Trace};
 use dejavu_driver::{Error, TraceOptions};
-use dejavu_runtime::{EventSignature, Signature, Text};
+use dejavu_runtime::{Signature, Text};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -37,7 +37,7 @@ impl Chunks {
     /// Reads without knowing which events to expect.
     #[new]
     fn new(path: PathBuf, size: usize, as_text: bool) -> PyResult<Self> {
-        Self::start(path, size, as_text, Vec::new())
+        Self::start(path, size, as_text, Signature::new(&[], &[], None, 0))
     }
 
     fn __iter__(this: Py<Self>) -> Py<Self> {
@@ -69,13 +69,12 @@ impl Chunks {
         path: PathBuf,
         size: usize,
         as_text: bool,
-        events: Vec<EventSignature>,
+        signature: Signature,
     ) -> PyResult<Self> {
         if size == 0 {
             return Err(PyValueError::new_err("chunk_size must be at least 1"));
         }
         let (sender, receiver) = sync_channel(0);
-        let signature = Signature { events, ..Signature::new(&[], &[], None, 0) };
         std::thread::Builder::new().spawn(move || {
             let (options, mut chunker) =
                 (TraceOptions::new([path]), Chunker { rows: Vec::new(), size, sender });

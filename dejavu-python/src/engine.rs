@@ -1,68 +1,60 @@
-//! A monitor behind its handlers.
+//! A monitor behind its handlers, as Python holds it.
 
 use crate::chunks::Chunks;
-use crate::errors::{Fallible, bad_event};
-use crate::handler::{Handler, Values};
-use crate::ledger::{Backend, Ledger, Sink};
+use crate::errors::{Failure, Fallible};
+use crate::feed;
+use crate::handler::Handler;
+use crate::ledger::Ledger;
+use crate::run::{self, Reading, Reporting};
 use crate::spec::Spec;
-use crate::value::{Few, Floats, borrowed, text, texts, time_object};
+use crate::store::Store;
+use crate::value::{Floats, time_object};
 use crate::verdict::{Run, Verdict, no_property};
-use crate::{feed, run};
-use dejavu_driver::trace::Event;
 use dejavu_runtime::phase::EventIndex;
-use dejavu_runtime::{EventSignature, Signature, Text, Time};
-use pyo3::exceptions::PyTypeError;
+use dejavu_runtime::{EventSignature, Signature, Text};
+use dejavu_store::Ending;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyIterator, PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 use pyo3::{PyTraverseError, PyVisit, intern};
-use std::ffi::OsString;
 use std::fs::File;
+use std::mem::take;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::Duration;
 
-/// An event with nothing filled in.
-pub const BLANK: Event<'_> = Event {
-    name: "",
-    index: None,
-    values: &[],
-    time: Time::ZERO,
-    written_time: None,
-    file: "",
-    line: 0,
-};
-
-/// When and where an event of the input came. Its name and values are not used.
-pub struct Origin<'a> {
-    pub event: &'a Event<'a>,
-    pub position: u64,
-}
+/// How long verdicts wait for the store. A transaction for each event would be far slower.
+const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[pyclass(frozen, module = "pydejavu._native")]
 pub struct Engine {
     /// Never held while Python runs, so handlers and other threads may use the monitor.
-    ledger: Mutex<Ledger>,
+    ledger: Arc<Mutex<Ledger>>,
+    spec: Py<Spec>,
     pub signature: Arc<Signature>,
     pub index: EventIndex,
     /// By event name. The Python side adds to them at any time.
     pub handlers: Py<PyDict>,
     pub parsers: Py<PyDict>,
-    handler_floats: Floats,
+    pub handler_floats: Floats,
 }
 
 #[pymethods]
 impl Engine {
     #[new]
     fn new(
-        source: &Bound<'_, PyAny>,
+        spec: Py<Spec>,
         handlers: Py<PyDict>,
         parsers: Py<PyDict>,
         truncate_floats: bool,
-    ) -> PyResult<Self> {
-        let monitor: Box<dyn Backend> = Box::new(source.cast::<Spec>()?.get().interpreter());
-        let signature = Arc::new(monitor.signature());
-        let (ledger, index) = (Mutex::new(Ledger::new(monitor)), EventIndex::new(&signature));
+        inspects: bool,
+    ) -> Self {
+        let (monitor, signature) = spec.get().start(inspects);
+        let ledger = Arc::new(Mutex::new(Ledger::new(monitor, &signature)));
+        let (index, signature) = (EventIndex::new(&signature), Arc::new(signature));
         let handler_floats = if truncate_floats { Floats::Truncated } else { Floats::Exact };
-        Ok(Self { ledger, signature, index, handlers, parsers, handler_floats })
+        Self { ledger, spec, signature, index, handlers, parsers, handler_floats }
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
@@ -79,14 +71,37 @@ impl Engine {
         self.flush(py)
     }
 
-    fn start_profile(&self, path: PathBuf) {
-        let mut ledger = self.lock();
-        ledger.monitor.start_profile();
-        ledger.profile = Some(path);
+    fn start_profile(&self, path: Option<PathBuf>) {
+        self.lock().start_profile(path);
+    }
+
+    fn open_store(&self, path: PathBuf, store_all: bool, traces: Vec<PathBuf>) -> PyResult<()> {
+        let (Spec { file, path: spec_file, .. }, mut ledger) = (self.spec.get(), self.lock());
+        if ledger.store.is_some() {
+            return Err(PyValueError::new_err("this monitor has a store already"));
+        }
+        if store_all && ledger.journal.events() > 0 {
+            return Err(PyValueError::new_err("store_all needs a monitor that has seen no event"));
+        }
+        let (spec, spec_file) = (&file.spec, spec_file.as_deref());
+        let store =
+            Store::open(&path, &dejavu_store::Run { spec, spec_file, traces: &traces, store_all });
+        ledger.finished_at = None;
+        let opened = store.map(|store| ledger.store = Some(store));
+        drop(ledger);
+        opened.map_err(Failure)?;
+        let ledger = Arc::downgrade(&self.ledger);
+        thread::Builder::new().spawn(move || keep_committing(&ledger))?;
+        Ok(())
+    }
+
+    fn close_store(&self) {
+        self.lock().store = None;
     }
 
     fn append_results_to(&self, path: PathBuf) -> PyResult<()> {
-        self.lock().results = Some(File::options().create(true).append(true).open(path)?);
+        let file = File::options().create(true).append(true).open(path)?;
+        self.lock().results = Some(file);
         Ok(())
     }
 
@@ -109,23 +124,26 @@ impl Engine {
     }
 
     fn process_events<'py>(&self, events: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        self.flushing(events.py(), feed::process_events(self, events))
+        let results = self.flushing(events.py(), feed::process_events(self, events))?;
+        let committed = self.lock().commit();
+        Ok(committed.map(|()| results).map_err(Failure)?)
     }
 
     fn run(
         &self,
-        py: Python<'_>,
-        arguments: Vec<OsString>,
+        reading: &Bound<'_, Reading>,
         fail_fast: bool,
+        keeps_violations: bool,
         on_violation: Option<Py<PyAny>>,
     ) -> PyResult<Run> {
-        let options = run::trace_options(arguments)?;
-        self.flushing(py, run::run(py, self, &options, fail_fast, on_violation))
+        let (py, reporting) =
+            (reading.py(), Reporting { fail_fast, keeps_violations, on_violation });
+        self.flushing(py, run::run(py, self, &reading.get().trace, &reporting))
     }
 
     /// Reads a trace as this monitor would, without judging it.
     fn read(&self, py: Python<'_>, path: PathBuf, size: usize, as_text: bool) -> PyResult<Chunks> {
-        Chunks::start(path, size, as_text, self.input_signature(py)?.events)
+        Chunks::start(path, size, as_text, self.input_signature(py)?)
     }
 
     fn last_eval(&self, property: &str) -> PyResult<bool> {
@@ -166,9 +184,15 @@ impl Engine {
         self.flush(py)
     }
 
-    /// Brings the files up to date.
-    fn finish(&self) -> Fallible<()> {
-        Ok(self.lock().write_profile()?)
+    #[pyo3(signature = (status, error=String::new()))]
+    fn finish(&self, py: Python<'_>, status: &str, error: String) -> PyResult<()> {
+        let ending = match status {
+            "finished" => Ending::Finished,
+            "stopped" => Ending::Stopped,
+            _ => Ending::Error(error),
+        };
+        let finished = py.detach(|| self.lock().finish(&ending));
+        self.flushing(py, finished.map_err(Failure))
     }
 
     fn save(&self) -> Fallible<(Vec<u8>, String)> {
@@ -176,7 +200,7 @@ impl Engine {
     }
 
     fn load(&self, snapshot: &[u8], saved: &str) -> Fallible<()> {
-        Ok(self.lock().load(snapshot, saved)?)
+        Ok(self.lock().load(&self.signature, snapshot, saved)?)
     }
 }
 
@@ -187,10 +211,12 @@ impl Engine {
 
     pub fn flush(&self, py: Python<'_>) -> PyResult<()> {
         let mut ledger = self.lock();
-        let (flushed, printed) = (ledger.flush(), std::mem::take(&mut ledger.printed));
+        let flushed = ledger.flush();
+        let (printed, warnings) = (take(&mut ledger.printed), take(&mut ledger.warnings));
         drop(ledger);
         print(py, "stdout", &printed)?;
-        Ok(flushed.map_err(crate::errors::Failure)?)
+        print(py, "stderr", &warnings)?;
+        Ok(flushed.map_err(Failure)?)
     }
 
     fn flushing<T>(&self, py: Python<'_>, result: Result<T, impl Into<PyErr>>) -> PyResult<T> {
@@ -224,111 +250,13 @@ impl Engine {
         }
         Ok(signature)
     }
+}
 
-    /// Calls `handler`, and judges what it returns or yields.
-    pub fn handle(
-        &self,
-        handler: &Bound<'_, Handler>,
-        values: Values<'_, '_>,
-        origin: &Origin<'_>,
-        sink: &mut impl Sink,
-    ) -> Fallible<()> {
-        let (py, handler) = (handler.py(), handler.get());
-        let output = handler.call(py, values)?;
-        let is_plain =
-            output.is_exact_instance_of::<PyTuple>() || output.is_exact_instance_of::<PyList>();
-        if !is_plain && let Ok(outputs) = output.cast::<PyIterator>() {
-            return outputs
-                .clone()
-                .try_for_each(|output| self.emit(handler, &output?, origin, sink));
-        }
-        self.emit(handler, &output, origin, sink)
-    }
-
-    fn emit(
-        &self,
-        handler: &Handler,
-        output: &Bound<'_, PyAny>,
-        origin: &Origin<'_>,
-        sink: &mut impl Sink,
-    ) -> Fallible<()> {
-        let items: Few<_> = if let Ok(tuple) = output.cast::<PyTuple>() {
-            tuple.iter().collect()
-        } else if let Ok(list) = output.cast::<PyList>() {
-            list.iter().collect()
-        } else if output.is_none() {
-            return Ok(());
-        } else {
-            Few::new()
-        };
-        let Some(name) = items.first().and_then(|name| name.cast::<PyString>().ok()) else {
-            return Err(not_an_event(handler, output).into());
-        };
-        let values = texts(items[1..].iter().cloned(), self.handler_floats)?;
-        self.judge(output.py(), name.to_str()?, &borrowed(&values), origin, sink)
-    }
-
-    /// Judges an event that has no handler.
-    pub fn pass(
-        &self,
-        py: Python<'_>,
-        name: &str,
-        values: Values<'_, '_>,
-        origin: &Origin<'_>,
-        sink: &mut impl Sink,
-    ) -> Fallible<()> {
-        let values = match values {
-            Values::Texts(texts) => return self.judge(py, name, texts, origin, sink),
-            Values::Objects(objects) => texts(objects.iter().cloned(), Floats::Exact)?,
-            Values::Named(named) => self.by_parameter(name, named)?,
-        };
-        self.judge(py, name, &borrowed(&values), origin, sink)
-    }
-
-    fn by_parameter(&self, name: &str, named: &Bound<'_, PyDict>) -> Fallible<Few<Text>> {
-        let Some(event) = self.event_signature(name) else {
-            return Ok(texts(named.values(), Floats::Exact)?);
-        };
-        let mut values = Few::new();
-        for parameter in &event.parameters {
-            let value = named.get_item(parameter.as_str())?;
-            values.extend(value.map(|value| text(&value, Floats::Exact)).transpose()?);
-        }
-        if values.len() != event.parameters.len() || values.len() != named.len() {
-            let (parameters, keys) = (event.parameters.join(", "), named.keys());
-            return Err(bad_event(format!(
-                "the spec has `{name}({parameters})`, but `args` has the keys {keys}"
-            )));
-        }
-        Ok(values)
-    }
-
-    fn judge(
-        &self,
-        py: Python<'_>,
-        name: &str,
-        values: &[&str],
-        origin: &Origin<'_>,
-        sink: &mut impl Sink,
-    ) -> Fallible<()> {
-        let event = Event { name, values, index: self.index.get(name), ..*origin.event };
-        if let Some((bound, line)) = &self.signature.time_bound
-            && event.written_time.is_none()
-            && !crate::ledger::is_control(name)
-        {
-            return Err(bad_event(format!(
-                "this event has no time, but the spec has the time bound `{bound}` on its line {line}"
-            )));
-        }
-        let mut ledger = self.lock();
-        ledger.judge(&event, origin.position, sink)?;
-        if !ledger.printed.is_empty() {
-            // At once, to keep its order with what handlers print.
-            let printed = std::mem::take(&mut ledger.printed);
-            drop(ledger);
-            print(py, "stdout", &printed)?;
-        }
-        Ok(())
+/// Ends with the store. What fails here stays pending, and the next commit reports it.
+fn keep_committing(ledger: &Weak<Mutex<Ledger>>) {
+    let commit = || Some(ledger.upgrade()?.lock().ok()?.store.as_mut()?.commit());
+    while commit().is_some() {
+        thread::sleep(COMMIT_INTERVAL);
     }
 }
 
@@ -341,13 +269,4 @@ pub fn print(py: Python<'_>, stream: &str, text: &[u8]) -> PyResult<()> {
         }
     }
     Ok(())
-}
-
-#[cold]
-fn not_an_event(handler: &Handler, output: &Bound<'_, PyAny>) -> PyErr {
-    PyTypeError::new_err(format!(
-        "the handler of `{}` gave {output:?}, but an event is a list or tuple that starts with its \
-         name; return None for no event, and yield to give several",
-        handler.input.name
-    ))
 }

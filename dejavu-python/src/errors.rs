@@ -9,6 +9,7 @@ import_exception!(pydejavu.errors, BuildError);
 import_exception!(pydejavu.errors, CastError);
 import_exception!(pydejavu.errors, DejaVuError);
 import_exception!(pydejavu.errors, EventError);
+import_exception!(pydejavu.errors, LinkError);
 import_exception!(pydejavu.errors, SpecError);
 import_exception!(pydejavu.errors, TraceError);
 

@@ -1,9 +1,10 @@
 //! Events that a program supplies: by `step`, or as PyDejaVu's dicts and strings.
 
-use crate::engine::{BLANK, Engine, Origin};
+use crate::engine::Engine;
 use crate::errors::{Fallible, bad_event, with_progress};
 use crate::handler::Values;
 use crate::ledger::{Control, Sink, is_control};
+use crate::phase::{BLANK, Origin};
 use crate::value::{Few, Floats, borrowed, text};
 use crate::verdict::{Findings, Verdict};
 use dejavu_driver::Step;
@@ -77,7 +78,7 @@ fn arrive<T>(
     let time = written_time.map(parse_time).transpose();
     let position = engine.lock().arrive(time.as_ref().ok().copied().flatten());
     let time = time?.unwrap_or_default();
-    then(&Origin { event: &Event { time, written_time, line: position, ..BLANK }, position })
+    then(&Origin { event: &Event { time, written_time, ..BLANK }, position })
 }
 
 fn dispatch(
@@ -307,7 +308,7 @@ impl Transcript {
         }
         for (index, property) in signature.properties.iter().enumerate() {
             let holds = self.control.is_none() && !self.violated.contains(&index);
-            self.scratch.extend([property, if holds { "=true," } else { "=false," }]);
+            self.scratch.extend([&**property, if holds { "=true," } else { "=false," }]);
         }
         Some(self.scratch.trim_end_matches(','))
     }

@@ -1,32 +1,18 @@
 //! A monitor with its counts and its files. Nothing here calls Python.
 
+use crate::backend::Backend;
+use crate::store::Store;
 use dejavu_driver::trace::Event;
 use dejavu_driver::{Changes, Error, Journal, Step, Summary, push_event};
 use dejavu_runtime::phase::Verdicts;
-use dejavu_runtime::snapshot::{Persist, SnapshotError};
-use dejavu_runtime::{Monitor, Time, Violation};
+use dejavu_runtime::{Monitor, Signature, Time, Violation};
+use dejavu_store::Ending;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
 const BANNER: &str = "#########################################################";
-
-/// The interpreter, or a compiled monitor.
-pub trait Backend: Monitor + Send {
-    fn to_bytes(&self) -> Vec<u8>;
-    fn take_up(&mut self, bytes: &[u8]) -> Result<(), SnapshotError>;
-}
-
-impl<M: Monitor + Send> Backend for M {
-    fn to_bytes(&self) -> Vec<u8> {
-        self.snapshot()
-    }
-
-    fn take_up(&mut self, bytes: &[u8]) -> Result<(), SnapshotError> {
-        self.restore(bytes)
-    }
-}
 
 /// Hears what becomes of the events that reach the second phase.
 pub trait Sink {
@@ -55,7 +41,7 @@ impl Control {
 }
 
 pub struct Ledger {
-    pub monitor: Box<dyn Backend>,
+    monitor: Backend,
     pub journal: Journal,
     pub verdicts: Verdicts,
     /// How many events have come, whatever became of them.
@@ -64,11 +50,21 @@ pub struct Ledger {
     pub time: Option<Time>,
     /// What is yet to go to `sys.stdout`.
     pub printed: Vec<u8>,
+    /// The same for `sys.stderr`.
+    pub warnings: Vec<u8>,
     pub prints_violations: bool,
     pub results: Option<File>,
     unwritten_results: Vec<u8>,
-    pub profile: Option<PathBuf>,
+    profile: Option<Profile>,
+    pub store: Option<Store>,
+    /// The position when the files were last completed.
+    pub finished_at: Option<u64>,
     changes: Option<Changes>,
+}
+
+enum Profile {
+    Printed,
+    File(PathBuf),
 }
 
 /// What a pickle holds beside the monitor's snapshot. Its fields are part of that format.
@@ -81,19 +77,21 @@ struct Saved {
 }
 
 impl Ledger {
-    pub fn new(monitor: Box<dyn Backend>) -> Self {
-        let signature = monitor.signature();
+    pub fn new(monitor: Backend, signature: &Signature) -> Self {
         Self {
             monitor,
-            journal: Journal::new(&signature, &Summary::default()),
-            verdicts: Verdicts::new(&signature),
+            journal: Journal::new(signature, &Summary::default()),
+            verdicts: Verdicts::new(signature),
             position: 0,
             time: None,
             printed: Vec::new(),
             prints_violations: false,
             results: None,
             unwritten_results: Vec::new(),
+            warnings: Vec::new(),
             profile: None,
+            store: None,
+            finished_at: None,
             changes: None,
         }
     }
@@ -121,8 +119,7 @@ impl Ledger {
             return self.control(control);
         }
         let step = &Step { number: self.journal.events() + 1, raw_number: position, event };
-        let verdict = self.monitor.step(event.index, event.values, event.time);
-        let violations = verdict.map_err(Error::bad_event)?;
+        let violations = self.monitor.step(event)?;
         self.journal.record(step, violations);
         self.verdicts.set(violations.iter().map(|violation| violation.index));
         sink.judged(step, violations);
@@ -135,10 +132,11 @@ impl Ledger {
                 print_violation(&mut self.printed, step, violation);
             }
         }
+        let stored = self.store.as_mut().map_or(Ok(()), |store| store.observe(step, violations));
         if self.changes.is_some() {
             self.print_changes(step);
         }
-        Ok(())
+        stored
     }
 
     #[cold]
@@ -148,24 +146,27 @@ impl Ledger {
             Control::Skip => self.print_summary(),
             Control::End => {
                 self.print_summary();
-                self.write_profile()?;
+                self.finish(&Ending::Finished)?;
             }
         }
         Ok(())
     }
 
     pub fn start_debugging(&mut self) {
-        let (changes, relations) = Changes::new(&*self.monitor);
+        let Some(monitor) = self.monitor.interpreter() else { return };
+        let (changes, relations) = Changes::new(monitor);
         self.changes = Some(changes);
         self.printed.extend(relations.bytes());
     }
 
     #[cold]
     fn print_changes(&mut self, step: &Step<'_>) {
-        let Some(changes) = &mut self.changes else { return };
+        let (Some(changes), Some(monitor)) = (&mut self.changes, self.monitor.interpreter()) else {
+            return;
+        };
         _ = write!(self.printed, "After event {}, ", step.number);
         push_event(&mut self.printed, step.event);
-        _ = write!(self.printed, ":\n{}\n", changes.next(&*self.monitor));
+        _ = write!(self.printed, ":\n{}\n", changes.next(monitor));
     }
 
     /// PyDejaVu's summary lacks the first line, which counts the events.
@@ -174,10 +175,38 @@ impl Ledger {
         self.printed.extend(summary.split_inclusive('\n').skip(1).flat_map(str::bytes));
     }
 
-    pub fn write_profile(&self) -> Result<(), Error> {
-        let Some(path) = &self.profile else { return Ok(()) };
-        std::fs::write(path, dejavu_driver::profile(&*self.monitor).trim_start())
-            .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+    pub fn start_profile(&mut self, path: Option<PathBuf>) {
+        self.monitor.interpreter().into_iter().for_each(Monitor::start_profile);
+        self.profile = Some(path.map_or(Profile::Printed, Profile::File));
+    }
+
+    fn write_profile(&mut self) -> Result<(), Error> {
+        let (Some(profile), Some(monitor)) = (&self.profile, self.monitor.interpreter()) else {
+            return Ok(());
+        };
+        let table = dejavu_driver::profile(monitor);
+        match profile {
+            Profile::Printed => self.printed.write_all(table.as_bytes()).map_err(Error::new),
+            Profile::File(path) => std::fs::write(path, table.trim_start())
+                .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display()))),
+        }
+    }
+
+    /// Completes the store and the profile. The first ending stands until another event comes.
+    pub fn finish(&mut self, ending: &Ending) -> Result<(), Error> {
+        if self.finished_at == Some(self.position) {
+            return Ok(());
+        }
+        if let Some(store) = &mut self.store {
+            let warning = store.finish(&self.journal.summary(), ending)?;
+            self.warnings.extend(warning.unwrap_or_default().bytes());
+        }
+        self.finished_at = Some(self.position);
+        self.write_profile()
+    }
+
+    pub fn commit(&mut self) -> Result<(), Error> {
+        self.store.as_mut().map_or(Ok(()), Store::commit)
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
@@ -187,18 +216,23 @@ impl Ledger {
         written.map_err(|cause| Error::new(format!("cannot write the result file: {cause}")))
     }
 
-    pub fn save(&self) -> Result<(Vec<u8>, String), Error> {
+    pub fn save(&mut self) -> Result<(Vec<u8>, String), Error> {
         let (summary, violated) = (self.journal.summary(), self.verdicts.violated().into());
         let (position, ticks) = (self.position, self.time.map(Time::ticks));
         let saved = serde_json::to_string(&Saved { summary, position, violated, ticks });
-        Ok((self.monitor.to_bytes(), saved.map_err(Error::new)?))
+        Ok((self.monitor.snapshot()?, saved.map_err(Error::new)?))
     }
 
-    pub fn load(&mut self, snapshot: &[u8], saved: &str) -> Result<(), Error> {
+    pub fn load(
+        &mut self,
+        signature: &Signature,
+        snapshot: &[u8],
+        saved: &str,
+    ) -> Result<(), Error> {
         let saved: Saved = serde_json::from_str(saved).map_err(Error::new)?;
         self.time = saved.ticks.map(Time::from_ticks).transpose().map_err(Error::new)?;
-        self.monitor.take_up(snapshot).map_err(Error::new)?;
-        self.journal = Journal::new(&self.monitor.signature(), &saved.summary);
+        self.monitor.restore(snapshot)?;
+        self.journal = Journal::new(signature, &saved.summary);
         self.verdicts.set(saved.violated);
         self.position = saved.position;
         Ok(())

@@ -1,8 +1,9 @@
 //! `pydejavu._native`: all that the Python package does for each event.
 //!
-//! An event comes from a program (`feed`) or a file (`run`), goes through its handler (`engine`,
-//! `handler`), and is judged and counted (`ledger`).
+//! An event comes from a program (`feed`) or a file (`run`), goes through its handler (`phase`,
+//! `handler`), and is judged and counted (`backend`, `ledger`). `engine` holds them together.
 
+mod backend;
 mod chunks;
 mod engine;
 mod errors;
@@ -10,8 +11,11 @@ mod feed;
 mod grouping;
 mod handler;
 mod ledger;
+mod library;
+mod phase;
 mod run;
 mod spec;
+mod store;
 mod value;
 mod verdict;
 
@@ -32,7 +36,8 @@ mod _native {
         command,
         engine::Engine,
         handler::{Handler, cast},
-        spec::Spec,
+        run::Reading,
+        spec::{Spec, library_arguments},
         value::format_value,
         verdict::{Run, Verdict, Violation, Violations},
     };

@@ -1,14 +1,17 @@
 //! Reads a trace into a monitor. Python's lock is free except while handlers need it.
 
-use crate::engine::{BLANK, Engine, Origin, print};
+use crate::engine::{Engine, print};
 use crate::errors::{Failure, Fallible, with_progress};
 use crate::feed;
 use crate::handler::Values;
 use crate::ledger::Ledger;
-use crate::verdict::{Findings, Run};
+use crate::phase::{BLANK, Origin};
+use crate::verdict::{Findings, Run, Violations};
 use clap::Parser;
 use dejavu_driver::trace::{Consumer, Control, Event, Flow, Position, Trace};
 use dejavu_driver::{Error, TraceOptions, printable};
+use dejavu_store::Ending;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -16,48 +19,68 @@ use pyo3::types::PyString;
 use std::ffi::OsString;
 use std::sync::MutexGuard;
 
+/// Where a trace is and how to read it.
+#[pyclass(frozen, module = "pydejavu._native")]
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-struct Arguments {
+pub struct Reading {
     #[command(flatten)]
-    trace: TraceOptions,
+    pub trace: TraceOptions,
 }
 
-/// Keyword arguments come spelled as options, so that they are those of the command line.
-pub fn trace_options(arguments: Vec<OsString>) -> PyResult<TraceOptions> {
-    Arguments::try_parse_from(arguments).map(|arguments| arguments.trace).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split("\n\n").next().unwrap_or_default();
-        PyValueError::new_err(cause.trim_start_matches("error: ").to_owned())
-    })
+#[pymethods]
+impl Reading {
+    /// Keyword arguments come spelled as options, so that they are those of the command line.
+    #[new]
+    fn new(arguments: Vec<OsString>) -> PyResult<Self> {
+        Self::try_parse_from(arguments).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.split("\n\n").next().unwrap_or_default();
+            PyValueError::new_err(cause.trim_start_matches("error: ").to_owned())
+        })
+    }
+}
+
+/// What to do about violations.
+pub struct Reporting {
+    pub fail_fast: bool,
+    pub keeps_violations: bool,
+    pub on_violation: Option<Py<PyAny>>,
 }
 
 pub fn run(
     py: Python<'_>,
     engine: &Engine,
     options: &TraceOptions,
-    fail_fast: bool,
-    on_violation: Option<Py<PyAny>>,
+    reporting: &Reporting,
 ) -> PyResult<Run> {
     let signature = engine.input_signature(py)?;
     let names = signature.events.iter().map(|event| PyString::intern(py, &event.name).unbind());
-    let names: Vec<_> = names.collect();
-    let mut progress =
-        Progress { findings: Findings::new(&signature), read: 0, bad_events: 0, place: None };
+    let names = &names.collect::<Vec<_>>();
+    let mut findings = Findings::new(&signature);
+    findings.keeps_violations = reporting.keeps_violations || reporting.on_violation.is_some();
+    let mut progress = Progress { findings, reported: 0, read: 0, bad_events: 0, place: None };
     let has_phase = has_phase(py, engine);
     let ended = py.detach(|| {
-        let (names, on_violation, progress) = (&names[..], on_violation.as_ref(), &mut progress);
-        let held = Held::Nothing;
-        let mut reading =
-            Reading { engine, names, fail_fast, on_violation, has_phase, held, progress };
-        Trace::open(options, &signature)?.read(&mut reading)
+        let (held, progress) = (Held::Nothing, &mut progress);
+        let mut session = Session { engine, names, reporting, has_phase, held, progress };
+        Trace::open(options, &signature)?.read(&mut session)
     });
-    let Progress { findings, read, bad_events, place } = progress;
+    let ended = ended.map_err(|error| PyErr::from(Failure(error)));
+    let ending = match &ended {
+        Ok(Flow::Continue) => Ending::Finished,
+        Err(error) if !error.is_instance_of::<PyKeyboardInterrupt>(py) => {
+            Ending::Error(error.to_string())
+        }
+        _ => Ending::Stopped,
+    };
+    let finished = py.detach(|| engine.lock().finish(&ending));
+    let Progress { findings, read, bad_events, place, .. } = progress;
     let run = Run::new(py, &signature, findings, bad_events)?;
-    let Err(error) = ended else { return Ok(run) };
+    let Err(error) = ended else { return Ok(finished.map(|()| run).map_err(Failure)?) };
     let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
     let note = format!("{place}{read} events of the trace were processed");
-    Err(with_progress(Failure(error).into(), &note, read, Bound::new(py, run)?.as_any()))
+    Err(with_progress(error, &note, read, Bound::new(py, run)?.as_any()))
 }
 
 fn has_phase(py: Python<'_>, engine: &Engine) -> bool {
@@ -66,6 +89,8 @@ fn has_phase(py: Python<'_>, engine: &Engine) -> bool {
 
 struct Progress {
     findings: Findings,
+    /// How many of its violations the callback has had.
+    reported: usize,
     read: u64,
     bad_events: u64,
     /// Of the event at which Python raised an exception.
@@ -97,18 +122,17 @@ impl Drop for PythonLock {
     }
 }
 
-struct Reading<'a> {
+struct Session<'a> {
     engine: &'a Engine,
     /// Of the expected events, by index.
     names: &'a [Py<PyString>],
-    fail_fast: bool,
-    on_violation: Option<&'a Py<PyAny>>,
+    reporting: &'a Reporting,
     has_phase: bool,
     held: Held<'a>,
     progress: &'a mut Progress,
 }
 
-impl Reading<'_> {
+impl Session<'_> {
     fn in_python(
         &mut self,
         act: impl FnOnce(&mut Self, Python<'_>) -> Fallible<()>,
@@ -154,26 +178,31 @@ impl Reading<'_> {
     /// Also after an error, since a handler may have yielded events before it.
     #[inline(never)]
     fn report_violations(&mut self, callback: &Py<PyAny>) -> Result<(), Error> {
-        let violations = std::mem::take(&mut self.progress.findings.violations);
-        self.in_python(|reading, py| {
-            for violation in violations.unpacked()? {
+        self.in_python(|session, py| {
+            let Progress { findings, reported, .. } = session.progress;
+            let violations = findings.violations.unpacked(*reported)?;
+            if !session.reporting.keeps_violations {
+                findings.violations = Violations::default();
+            }
+            *reported = findings.violations.count();
+            for violation in violations {
                 callback.call1(py, (violation,))?;
             }
-            reading.has_phase = has_phase(py, reading.engine);
+            session.has_phase = has_phase(py, session.engine);
             Ok(())
         })
     }
 }
 
-impl Consumer for Reading<'_> {
+impl Consumer for Session<'_> {
     fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
         let mut judged = if self.has_phase {
-            self.in_python(|reading, py| reading.through_phase(py, event))
+            self.in_python(|session, py| session.through_phase(py, event))
         } else {
             self.judge_directly(event)
         };
-        if let Some(callback) = self.on_violation
-            && !self.progress.findings.violations.is_empty()
+        if let Some(callback) = &self.reporting.on_violation
+            && self.progress.findings.violations.count() > self.progress.reported
         {
             judged = self.report_violations(callback).and(judged);
         }
@@ -182,7 +211,7 @@ impl Consumer for Reading<'_> {
             return Err(error);
         }
         self.progress.read += 1;
-        let is_over = self.fail_fast && self.progress.findings.has_violations();
+        let is_over = self.reporting.fail_fast && self.progress.findings.has_violations();
         Ok(if is_over { Flow::Stop } else { Flow::Continue })
     }
 
@@ -192,17 +221,18 @@ impl Consumer for Reading<'_> {
 
     fn skipped(&mut self, error: Error) -> Result<Flow, Error> {
         (self.progress.bad_events, self.progress.place) = (self.progress.bad_events + 1, None);
-        self.in_python(|reading, py| {
-            reading.engine.lock().journal.record_bad_event();
+        self.in_python(|session, py| {
+            session.engine.lock().journal.record_bad_event();
             Ok(print(py, "stderr", format!("error: {error}\n").as_bytes())?)
         })?;
         Ok(Flow::Continue)
     }
 
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
-        self.in_python(|reading, py| {
-            reading.engine.flush(py)?;
-            reading.has_phase = has_phase(py, reading.engine);
+        self.in_python(|session, py| {
+            session.engine.flush(py)?;
+            session.engine.lock().commit()?;
+            session.has_phase = has_phase(py, session.engine);
             Ok(py.check_signals()?)
         })?;
         self.held = Held::Nothing;

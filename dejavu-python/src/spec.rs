@@ -1,9 +1,12 @@
 //! A spec that compiled.
 
-use crate::errors::{BuildError, spec_error};
+use crate::backend::Backend;
+use crate::errors::{BuildError, LinkError, spec_error};
 use crate::grouping;
-use dejavu_codegen::package::{PackageName, Workspace};
+use crate::library::{Compiled, Library};
+use dejavu_codegen::package::{C_LIBRARY_ARGUMENTS, PackageName, Workspace};
 use dejavu_codegen::{Interpreter, Report, SpecFile};
+use dejavu_runtime::{Monitor, Signature};
 use dejavu_syntax::Parsed;
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
@@ -15,24 +18,43 @@ const UNNAMED: &str = "<spec>";
 #[pyclass(frozen, module = "pydejavu._native")]
 pub struct Spec {
     pub file: SpecFile,
-    #[pyo3(get)]
-    pub path: PathBuf,
+    pub path: Option<PathBuf>,
+    /// The spec in compiled form, if it came from there.
+    library: Option<Arc<Library>>,
 }
 
 #[pymethods]
 impl Spec {
     #[new]
     fn new(source: &str) -> PyResult<Self> {
+        Self::accepted(source)?.unambiguous()
+    }
+
+    /// A spec that has been monitored before, so that its grouping is settled.
+    #[staticmethod]
+    fn accepted(source: &str) -> PyResult<Self> {
         let report = |diagnostics| Report::new(diagnostics, Path::new(UNNAMED), source);
         let Parsed { spec, diagnostics } = dejavu_syntax::parse(source);
         let Some(spec) = spec else { return Err(spec_error(report(diagnostics))) };
         let plan = dejavu_codegen::compile(&spec).map_err(report).map_err(spec_error)?;
-        Self::unambiguous(SpecFile { spec, plan, warnings: report(diagnostics) }, UNNAMED.into())
+        let file = SpecFile { spec, plan, warnings: report(diagnostics) };
+        Ok(Self { file, path: None, library: None })
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        Self::unambiguous(SpecFile::load(&path).map_err(spec_error)?, path)
+        let file = SpecFile::load(&path).map_err(spec_error)?;
+        Self { file, path: Some(path), library: None }.unambiguous()
+    }
+
+    #[staticmethod]
+    fn link(path: PathBuf, prefix: &str) -> PyResult<Self> {
+        let library = Library::load(&path, prefix).map_err(|error| {
+            let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
+            LinkError::new_err(format!("cannot load {}: {error}{cause}", path.display()))
+        })?;
+        let spec = Self::accepted(&library.source)?;
+        Ok(Self { library: Some(Arc::new(library)), ..spec })
     }
 
     #[getter]
@@ -60,14 +82,30 @@ impl Spec {
 }
 
 impl Spec {
-    fn unambiguous(file: SpecFile, path: PathBuf) -> PyResult<Self> {
-        match grouping::ambiguities(&file.spec) {
-            errors if errors.is_empty() => Ok(Self { file, path }),
-            errors => Err(spec_error(Report::new(errors, &path, &file.spec.source))),
+    fn unambiguous(self) -> PyResult<Self> {
+        let (spec, path) = (&self.file.spec, self.path.as_deref().unwrap_or(Path::new(UNNAMED)));
+        match grouping::ambiguities(spec) {
+            errors if errors.is_empty() => Ok(self),
+            errors => Err(spec_error(Report::new(errors, path, &spec.source))),
         }
     }
 
-    pub fn interpreter(&self) -> Interpreter {
-        Interpreter::new(Arc::new(self.file.plan.clone()))
+    /// Only the interpreter can show its relations, which a monitor that `inspects` needs.
+    pub fn start(&self, inspects: bool) -> (Backend, Signature) {
+        let interpreter = Interpreter::new(Arc::new(self.file.plan.clone()));
+        let signature = interpreter.signature();
+        let backend = match self.library.clone().filter(|_| !inspects) {
+            Some(library) => {
+                Backend::Compiled(Compiled::new(library, signature.time_bound.is_some()))
+            }
+            None => Backend::Interpreted(Box::new(interpreter)),
+        };
+        (backend, signature)
     }
+}
+
+/// What to tell cargo so that it builds a generated crate's libraries.
+#[pyfunction]
+pub fn library_arguments() -> Vec<&'static str> {
+    C_LIBRARY_ARGUMENTS.into()
 }

@@ -77,7 +77,7 @@ impl Violation {
         let mut event = Vec::new();
         push_event(
             &mut event,
-            &Event { name: &self.event, values: &values, ..crate::engine::BLANK },
+            &Event { name: &self.event, values: &values, ..crate::phase::BLANK },
         );
         let event = String::from_utf8_lossy(&event);
         format!("{} violated on event {}: {event}", self.property, self.number)
@@ -122,12 +122,12 @@ impl Violations {
         postcard::from_bytes(&self.bytes[*start..]).map_err(damaged)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.starts.is_empty()
+    pub fn unpacked(&self, from: usize) -> PyResult<Vec<Violation>> {
+        (from..self.starts.len()).map(|index| self.get(index)).collect()
     }
 
-    pub fn unpacked(&self) -> PyResult<Vec<Violation>> {
-        (0..self.starts.len()).map(|index| self.get(index)).collect()
+    pub fn count(&self) -> usize {
+        self.starts.len()
     }
 }
 
@@ -168,12 +168,13 @@ pub struct Findings {
     /// For each property.
     counts: Vec<u64>,
     pub violations: Violations,
+    pub keeps_violations: bool,
 }
 
 impl Findings {
     pub fn new(signature: &Signature) -> Self {
         let counts = vec![0; signature.properties.len()];
-        Self { events: 0, counts, violations: Violations::default() }
+        Self { events: 0, counts, violations: Violations::default(), keeps_violations: true }
     }
 
     pub fn has_violations(&self) -> bool {
@@ -187,7 +188,9 @@ impl Sink for Findings {
         self.events += 1;
         for violation in violations {
             self.counts[violation.index] += 1;
-            self.violations.push(step, violation);
+            if self.keeps_violations {
+                self.violations.push(step, violation);
+            }
         }
     }
 }
@@ -203,7 +206,7 @@ pub struct Verdict {
 impl Verdict {
     #[getter]
     fn violations(&self) -> PyResult<Vec<Violation>> {
-        self.findings.violations.unpacked()
+        self.findings.violations.unpacked(0)
     }
 
     /// Whether nothing reached the spec.

@@ -8,13 +8,14 @@ from pathlib import Path
 _writers: "weakref.WeakValueDictionary[Path, object]" = weakref.WeakValueDictionary()
 
 
-def claim_result_file(output: Path, monitor: object, *, resume: bool) -> Path:
-    """Returns the result file, which is empty unless `monitor` resumes it. If another monitor is
-    still open there, it goes on writing under the name `resultFile.N`."""
+def claim_result_file(output: Path, monitor: object, *, keep: int) -> Path:
+    """Returns the result file, cut to its first `keep` lines. If another monitor is still open
+    there, it goes on writing under the name `resultFile.N`."""
     path = output / "resultFile"
     earlier = b""
     if path.is_file():
-        earlier = path.read_bytes() if resume else b""
+        with path.open("rb") as file:
+            earlier = b"".join(itertools.islice(file, keep))
         if _writers.get(path, monitor) is not monitor:
             names = (output / f"resultFile.{number}" for number in itertools.count(1))
             path.rename(next(name for name in names if not name.exists()))

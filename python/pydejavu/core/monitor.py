@@ -55,7 +55,9 @@ class _Attaching:
     def __init__(self, register: Callable[..., None], pending: list[Registration]) -> None:
         self._register, self._pending = register, pending
 
-    def __get__(self, monitor: "Monitor | None", owner: object) -> Callable[[str], Callable[[F], F]]:
+    def __get__(
+        self, monitor: "Monitor | None", owner: object
+    ) -> Callable[[str], Callable[[F], F]]:
         def decorator(event_name: str) -> Callable[[F], F]:
             check_event_name(event_name)
 
@@ -148,7 +150,8 @@ class Monitor:
         if self._directory is not None:
             output = self._output()
             (output / "ast.dot").write_text(spec.dot, encoding="utf-8")
-            engine.append_results_to(_files.claim_result_file(output, self, resume=bool(saved)))
+            earlier = sum(count for _, count in engine.counts)
+            engine.append_results_to(_files.claim_result_file(output, self, keep=earlier))
         if settings.statistics:
             engine.print_violations()
         if settings.mode == "debug":
@@ -156,7 +159,7 @@ class Monitor:
         if settings.mode == "profile":
             engine.start_profile(self._directory and self._directory / "dejavu-profile.csv")
         if settings.mode == "profile" or settings.store is not None:
-            weakref.finalize(self, engine.abandon)
+            weakref.finalize(self, engine.finish, "stopped")
         self._spec, verify.started = spec, engine
         self.logger.debug("Monitoring %s", ", ".join(engine.properties))
 
@@ -192,7 +195,10 @@ class Monitor:
             store: A verdict store to add this run to. `store_all` adds satisfied verdicts too.
             options: The reading options of `dejavu check`, such as `timed=True`.
         """
-        engine, traces = self._verify.engine, [trace] if isinstance(trace, str | os.PathLike) else trace
+        engine, traces = (
+            self._verify.engine,
+            [trace] if isinstance(trace, str | os.PathLike) else trace,
+        )
         paths = [_readers.existing(path) for path in traces]
         reading = _native.Reading(_readers.as_arguments(paths, options))
         if store is not None:

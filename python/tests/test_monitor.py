@@ -1,0 +1,142 @@
+"""What the package adds to PyDejaVu's API."""
+
+import gc
+import os
+import pickle
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+from specs import FILES, TIMED
+
+from pydejavu import EventError, Monitor, SpecError
+
+
+def test_step_gives_a_verdict_with_bindings():
+    monitor = Monitor(FILES + " prop quiet : !alarm")
+    assert monitor.step("open", 7)
+    verdict = monitor.step("close", 8, time=1.5)
+    assert not verdict
+    assert (verdict["opened"], verdict["quiet"], verdict.skipped) == (False, True, False)
+    (found,) = verdict.violations
+    assert (found.property, found.event, found.values) == ("opened", "close", ("8",))
+    assert (found.bindings, found.time, found.file) == ({"f": "8"}, 1.5, None)
+    assert str(found) == "opened violated on event 2: close(8)"
+    assert monitor.counts == {"opened": 1, "quiet": 0}
+
+
+def test_times():
+    monitor, start = Monitor(TIMED), datetime(2030, 1, 1, tzinfo=timezone.utc)
+    monitor.step("request", "a", time=start)
+    assert monitor.step("reply", "a", time="2030-01-01T02:00:05+02:00")
+    assert not monitor.step("reply", "a", time=start + timedelta(seconds=5, microseconds=1))
+    for bad in start, datetime(2031, 1, 1), "soon", float("nan"):
+        with pytest.raises(EventError, match="time"):
+            monitor.step("reply", "a", time=bad)
+    assert monitor.time == start.timestamp() + 5.000001
+
+
+def test_a_handler_yields_several_events_and_sees_each_verdict():
+    monitor, seen = Monitor(FILES), []
+
+    @monitor.on("both")
+    def both(file):
+        yield "close", file
+        seen.append((monitor.last_eval("opened"), monitor.time))
+        yield None
+        yield "open", file
+
+    assert monitor.verify.process_event("both,a", time=3) == {
+        "Original Event": "both,a",
+        "Modified Event": "close,a\nopen,a",
+        "Eval result": "opened=false",
+    }
+    assert monitor.step("both", "a", time=4)
+    assert seen == [(False, 3), (True, 4)]
+
+
+def test_a_handler_may_feed_its_own_monitor(write):
+    monitor = Monitor(FILES)
+
+    @monitor.on("shut")
+    def shut(file):
+        monitor.step("open", file)
+        return "close", file
+
+    assert monitor.step("shut", "a")
+    assert monitor.run(write("a.csv", "shut,b\n"))
+    assert monitor.events == 4
+
+
+def test_threads_share_a_monitor(write):
+    monitor, trace = Monitor(FILES), write("a.csv", "close,a\n" * 20000)
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(monitor.run, trace) for _ in range(2)]
+        steps = [monitor.step("close", "b").violations[0] for _ in range(2000)]
+    found = [*steps, *runs[0].result().violations, *runs[1].result().violations]
+    assert sorted(violation.number for violation in found) == list(range(1, 42001))
+
+
+def test_a_spec_error_shows_the_diagnostics(write):
+    with pytest.raises(SpecError, match=r"(?s)bad\.qtl:1:12.*p\(x\)") as raised:
+        Monitor(Path(write("bad.qtl", "prop a : p(x)")))
+    assert raised.value.messages == ["the variable `x` is free"]
+    assert pickle.loads(pickle.dumps(raised.value)).messages == raised.value.messages
+    assert os.listdir() == ["bad.qtl"]
+
+
+def test_warnings_are_logged(capsys):
+    with Monitor("pred unused = p  prop a : !q") as monitor:
+        monitor.step("r")
+    warnings = capsys.readouterr().err
+    assert "unused" in warnings
+    assert "verdicts say nothing" in warnings
+
+
+def test_one_argument_moves_the_files_or_turns_them_off():
+    Monitor(FILES, directory=None).step("close", "a")
+    assert os.listdir() == []
+    Monitor(FILES, directory="here/there").step("close", "a")
+    assert sorted(os.listdir("here/there")) == ["logs", "output"]
+    assert Path("here/there/output/ast.dot").read_text().startswith("digraph")
+    assert Path("here/there/output/resultFile").read_text() == "1\n"
+
+
+def shut(file: int):
+    return "close", file
+
+
+def test_a_pickle_goes_on_where_the_monitor_was():
+    with Monitor(FILES) as monitor:
+        monitor.register_event("shut", shut)
+        monitor.set_shared("key", [1])
+        monitor.verify(["close,9", "open,1"])
+        saved = pickle.dumps(monitor)
+        monitor.verify(["open,2", "close,9"])
+    copy = pickle.loads(saved)
+    assert (copy.get_shared("key"), copy.last_eval("opened")) == ([1], True)
+    assert copy.step("shut", "01")
+    assert copy.step("shut", 2).violations[0].number == 4
+    assert copy.counts == {"opened": 2}
+    assert Path("output/resultFile").read_text() == "1\n4\n"
+
+
+def test_a_pickle_of_format_1_loads():
+    monitor = pickle.loads(Path(__file__).with_name("format-1.pickle").read_bytes())
+    assert (monitor.events, monitor.time, monitor.get_shared("key")) == (2, 3, "value")
+    assert monitor.step("reply", "a", time=6)
+    assert not monitor.step("reply", "a", time=7)
+
+
+def test_a_monitor_in_a_cycle_with_its_handler_is_freed():
+    def make():
+        monitor = Monitor(FILES)
+        monitor.register_event("p", lambda: monitor.last_eval("opened"))
+        return weakref.ref(monitor)
+
+    reference = make()
+    Monitor(FILES)
+    gc.collect()
+    assert reference() is None

@@ -1,0 +1,124 @@
+"""`Monitor.run`"""
+
+import gzip
+import os
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+from specs import FILES, TIMED
+
+from pydejavu import CastError, EventError, Monitor, TraceError
+
+
+def test_violations_have_their_place(write):
+    monitor = Monitor(FILES)
+    monitor.step("open", "a")
+    run = monitor.run([write("a.csv", "close,a\n\nclose,b\n"), Path(write("b.csv", "close,c\n"))])
+    assert (run.passed, run.events, run.counts) == (False, 3, {"opened": 2})
+    assert [(v.number, v.file, v.line) for v in run.violations] == [
+        (3, "a.csv", 3),
+        (4, "b.csv", 1),
+    ]
+    assert run.violations[-1:] == [run.violations[-1]] == [run.violations[1]]
+    with pytest.raises(IndexError):
+        run.violations[-3]
+    assert Path("output/resultFile").read_text() == "3\n4\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.csv", b"shut;7\n", {}),
+        ("a.csv", b"shut|7\n", {"separator": "|"}),
+        ("a.csv", b"other,event,number\n1,shut,7\n", {}),
+        ("a.csv", b"kind,id\nshut,7\n", {"name_field": "kind", "fields": {"number": "id"}}),
+        ("a.csv", b"title\nSHUT,7,1\n", {"skip_rows": 1, "ignore_case": True, "timed": True}),
+        ("a.csv.gz", gzip.compress(b"shut,7\n", mtime=0), {}),
+        ("-a.jsonl", b'{"event": "shut", "number": 7}\n', {}),
+    ],
+)
+def test_it_reads_what_the_command_line_reads(name, content, options):
+    Path(name).write_bytes(content)
+    monitor = Monitor(FILES)
+
+    @monitor.on("shut")
+    def shut(number: int):
+        return "close", number + 1
+
+    assert [v.values for v in monitor.run(name, **options).violations] == [("8",)]
+
+
+def test_parsers_apply(write):
+    monitor = Monitor(FILES)
+    monitor.register_parser("raw", lambda raw: ("close", [], "close," + raw["args"][1]))
+    assert monitor.run(write("a.csv", "raw,a,b\n")).violations[0].values == ("b",)
+
+
+def test_callbacks_and_fail_fast(write):
+    trace, seen = write("a.csv", "close,a\nopen,b\nclose,c\n"), []
+    run = Monitor(FILES).run(trace, on_violation=seen.append)
+    assert ([v.line for v in seen], len(run.violations), run.counts) == ([1, 3], 0, {"opened": 2})
+    run = Monitor(FILES).run(trace, on_violation=seen.append, keep_violations=True)
+    assert seen[2:] == list(run.violations) == seen[:2]
+    assert Monitor(FILES).run(trace, fail_fast=True).events == 1
+
+
+def test_errors_say_where(write):
+    with pytest.raises(EventError, match=r"a\.csv:2: `close` takes 1 value") as raised:
+        Monitor(FILES).run(write("a.csv", "close,a\nclose,a,b\n"))
+    error = raised.value
+    assert (error.file, error.line, error.events_processed) == ("a.csv", 2, 1)
+    assert len(error.partial_results.violations) == 1
+    with pytest.raises(TraceError, match="no times"):
+        Monitor(TIMED).run("a.csv")
+    with pytest.raises(FileNotFoundError):
+        Monitor(FILES).run("missing.csv")
+    with pytest.raises(ValueError, match="--no-such"):
+        Monitor(FILES).run("a.csv", no_such=1)
+
+
+def test_bad_events_can_be_skipped_but_not_a_handlers_exception(write, capsys):
+    monitor = Monitor(FILES)
+
+    @monitor.on("p")
+    def p(number: int):
+        return "open", 1 // number
+
+    trace = write("a.csv", "p,x\np,1,2\np,1\n")
+    with pytest.raises(CastError):
+        monitor.run(trace)
+    run = monitor.run(trace, on_bad_event="skip")
+    assert (run.passed, run.bad_events, run.events) == (False, 2, 1)
+    assert "a.csv:2: Event 'p' expects" in capsys.readouterr().err
+    with pytest.raises(ZeroDivisionError) as raised:
+        monitor.run(write("b.csv", "p,1\np,0\n"), on_bad_event="skip")
+    assert "b.csv:2" in raised.value.__notes__[0]
+
+
+def test_printing_keeps_its_order_with_handlers(write, capsys):
+    monitor = Monitor(FILES, i_statistics=True)
+    monitor.register_event("say", lambda: print("said"))
+    monitor.run(write("a.csv", "close,a\nsay\n#end#\n"))
+    printed = capsys.readouterr().out
+    assert printed.index("***") < printed.index("said") < printed.index("1 errors")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_waiting_run_lets_threads_work_and_can_be_interrupted(write):
+    monitor, trace, seen = Monitor(FILES), write("a.csv", ""), threading.Event()
+
+    def append_then_interrupt():
+        with open(trace, "a") as file:
+            file.write("close,a\n")
+        seen.wait(30)
+        signal.raise_signal(signal.SIGINT)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.1, append_then_interrupt).start()
+    with pytest.raises(KeyboardInterrupt) as raised:
+        monitor.run(trace, follow=True, on_violation=lambda _: seen.set())
+    signal.signal(signal.SIGINT, handler)
+    assert raised.value.partial_results.counts == {"opened": 1}
+    assert monitor.step("open", "a")
