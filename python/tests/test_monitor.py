@@ -32,10 +32,10 @@ def test_times():
     monitor.step("request", "a", time=start)
     assert monitor.step("reply", "a", time="2030-01-01T02:00:05+02:00")
     assert not monitor.step("reply", "a", time=start + timedelta(seconds=5, microseconds=1))
+    assert monitor.time == start.timestamp() + 5.000001
     for bad in start, datetime(2031, 1, 1), "soon", float("nan"):
         with pytest.raises(EventError, match="time"):
             monitor.step("reply", "a", time=bad)
-    assert monitor.time == start.timestamp() + 5.000001
 
 
 def test_a_handler_yields_several_events_and_sees_each_verdict():
