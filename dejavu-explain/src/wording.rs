@@ -12,7 +12,7 @@ use itertools::Itertools;
 use std::io;
 
 /// In characters. [`Node::formula`] and [`Node::bindings`] have the whole text.
-const LONGEST_FORMULA: usize = 120;
+const LONGEST_FORMULA: usize = 140;
 const LONGEST_VALUE: usize = 80;
 
 pub struct Wording<'a> {
@@ -33,7 +33,7 @@ impl Wording<'_> {
         let events: Vec<_> = numbers.map(|number| self.recording.cite(number)).try_collect()?;
         let text = [
             introduction(&claim, parent),
-            shortened(filled(&claim)),
+            shown(&claim),
             self.predicate(&claim, &events, children.is_empty()),
             remark.as_ref().map_or(note(basis).into(), describe),
         ];
@@ -129,12 +129,24 @@ fn term(binding: &Binding) -> Term {
     }
 }
 
-fn filled(claim: &Claim) -> Formula {
+/// The formula with its values. A long one keeps its variables instead, and a very long one loses
+/// its deepest parts too. The nodes below show both where they matter.
+fn shown(claim: &Claim) -> String {
+    let fits = |formula: &Formula| formula.to_string().chars().count() <= LONGEST_FORMULA;
     let terms = claim.bindings.iter().map(|it| (it.variable.as_str(), term(it))).collect_vec();
     let mut formula = claim.formula.clone();
     name_seen_tests(&mut formula);
-    syntax::substitute(&mut formula, &terms);
-    formula
+    let mut filled = formula.clone();
+    syntax::substitute(&mut filled, &terms);
+    if fits(&filled) || filled.operands().is_empty() {
+        formula = filled;
+    }
+    for levels in (1..=8).rev() {
+        if !fits(&formula) {
+            prune(&mut formula, levels);
+        }
+    }
+    abridged(&formula.to_string(), 2 * LONGEST_FORMULA)
 }
 
 fn name_seen_tests(formula: &mut Formula) {
@@ -143,16 +155,6 @@ fn name_seen_tests(formula: &mut Formula) {
         formula.kind = FormulaKind::Call { name: syntax::name("seen"), arguments };
     }
     operands_mut(formula).into_iter().for_each(name_seen_tests);
-}
-
-/// Leaves out the deepest parts of a long formula, which the nodes below show where they matter.
-fn shortened(mut formula: Formula) -> String {
-    for levels in (1..=8).rev() {
-        if formula.to_string().chars().count() > LONGEST_FORMULA {
-            prune(&mut formula, levels);
-        }
-    }
-    abridged(&formula.to_string(), 2 * LONGEST_FORMULA)
 }
 
 fn prune(formula: &mut Formula, levels: usize) {

@@ -1,6 +1,7 @@
 //! The `dejavu` command, as a user runs it.
 
 mod building;
+mod explaining;
 mod junit;
 mod report;
 mod store;

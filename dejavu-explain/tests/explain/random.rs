@@ -16,7 +16,7 @@ const LONGEST_TRACE: usize = 40;
 #[test]
 fn claims_are_true_and_children_imply_their_parent() {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count) = (setting("DEJAVU_SEED", 0), setting("DEJAVU_CASES", 200));
+    let (first, count) = (setting("DEJAVU_SEED", 0), setting("DEJAVU_CASES", 300));
     let bases = (first..first + count).flat_map(check).counts_by(|basis| format!("{basis:?}"));
     println!("{bases:?}");
     assert!(bases["Children"] as u64 > count);

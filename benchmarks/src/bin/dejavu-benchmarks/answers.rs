@@ -18,6 +18,8 @@ pub enum Dialect {
     ByHand,
     /// Also that of this project.
     DejaVu,
+    /// `dejavu explain`
+    Explain,
     MonPoly,
 }
 
@@ -32,6 +34,11 @@ impl Dialect {
                 let rest = line.strip_prefix("*** Property ")?;
                 let (property, rest) = rest.split_once(" violated on event number ")?;
                 Some((rest.split_once(':')?.0.parse().ok()?, Some(property)))
+            }
+            Self::Explain => {
+                let (property, rest) =
+                    line.strip_prefix("Property ")?.split_once(" is violated at event ")?;
+                Some((rest.split_once(',')?.0.parse().ok()?, Some(property)))
             }
             Self::MonPoly => {
                 let (index, _) = line.split_once("(time point ")?.1.split_once(')')?;

@@ -1,6 +1,7 @@
 //! Times hand-written monitors, generated ones, `dejavu check` and other tools side by side.
 
 mod answers;
+mod explanations;
 mod measure;
 mod peers;
 mod plot;
@@ -58,7 +59,7 @@ struct Options {
     /// Only these sections [default: all, or `speed` if workloads are named]
     #[arg(long, value_delimiter = ',')]
     sections: Vec<Section>,
-    /// The trace lengths for `speed`
+    /// The trace lengths for `speed`. `explanations` takes the first
     #[arg(long, value_delimiter = ',', default_value = "1000000,10000000")]
     events: Vec<usize>,
     /// The trace lengths for `memory`

@@ -26,6 +26,8 @@ pub enum Section {
     Build,
     /// What the verdict store, the report and JUnit output add to a check
     Store,
+    /// Time and memory to explain the last violation of a trace
+    Explanations,
 }
 
 pub fn run(shop: &Workshop) -> Result<()> {
@@ -46,6 +48,7 @@ pub fn run(shop: &Workshop) -> Result<()> {
             Section::Corpus => corpus(shop),
             Section::Build => build(shop),
             Section::Store => crate::store::section(shop),
+            Section::Explanations => crate::explanations::run(shop),
         }?;
     }
     ensure!(shop.faults.get() == 0, "{} runs failed or gave wrong answers", shop.faults.get());
