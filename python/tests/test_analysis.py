@@ -99,6 +99,7 @@ def test_first_violations_have_explanations(store):
     satisfied, _, violated = store.property("quick").runs[0].verdicts
     assert satisfied.explanation == []
     assert (violated.explanation[0].depth, violated.explanation[0].holds) == (0, False)
+    assert any(claim.depth > 0 and "1.5 <= 1" in claim.text for claim in violated.explanation)
 
 
 def test_pages_miss_nothing(store, monkeypatch):

@@ -25,8 +25,8 @@ pub struct Line {
     pub depth: usize,
     pub text: String,
     pub holds: bool,
-    /// Each event, and where it is.
-    pub events: Vec<(String, String)>,
+    /// The events that it names, one to a line.
+    pub events: String,
 }
 
 /// The first `limit` violations of a check, and the verdicts in `also`.
@@ -78,15 +78,10 @@ impl Row {
 
 impl Line {
     fn new(claim: &Claim) -> Self {
-        let cite = |CitedEvent { number, name, args, time, file, line }: &CitedEvent| {
-            let time = time.as_ref().map(|time| format!(" at time {}", show::line(time)));
-            let (number, event) = (show::count(number.cast_signed()), show::event(name, args));
-            (
-                format!("event {number}: {event}{}", time.unwrap_or_default()),
-                show::place(file, *line),
-            )
+        let cite = |CitedEvent { number, name, args, file, line, .. }: &CitedEvent| {
+            format!("event {number}: {} {}", show::event(name, args), show::place(file, *line))
         };
-        let events = claim.events.iter().map(cite).collect();
+        let events = Vec::from_iter(claim.events.iter().map(cite)).join("\n");
         Self { depth: claim.depth, text: show::line(&claim.text), holds: claim.holds, events }
     }
 }
