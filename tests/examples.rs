@@ -21,7 +21,11 @@ fn each_example_shows_its_violations_and_no_warning() {
         let traces = ["trace.csv", "trace.timed.csv"].map(|name| folder.join(name));
         let Some(trace) = traces.iter().find(|trace| trace.exists()) else { continue };
         let mut check = Command::new(env!("CARGO_BIN_EXE_dejavu"));
-        let output = check.arg("check").arg(folder.join("spec.qtl")).arg(trace).output().unwrap();
+        check.arg("check").arg(folder.join("spec.qtl")).arg(trace);
+        if folder.join("spec.pqtl").exists() {
+            check.arg("--operational").arg(folder.join("spec.pqtl"));
+        }
+        let output = check.output().unwrap();
         let name = folder.file_name().unwrap().to_str().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{name}");
         assert_eq!(violations(&output.stdout), listed(&readme, name), "{name}");
