@@ -42,7 +42,7 @@ pub fn automaton(
     let graph = Graph::explore(&cone, budget)?.minimal(budget)?;
     let name = |&letter: &usize| match letter {
         OTHER => "any other event".into(),
-        _ => machine.universe.event(letter, &[]).to_string(),
+        _ => escaped(&machine.universe.event(letter, &[]).to_string()),
     };
     let title = format!("{}, over {values} values", subject.properties()[property]);
     Ok(graph.dot(&title, &cone, &cone.letters.iter().map(name).collect_vec()))
@@ -99,9 +99,7 @@ impl Graph {
             let style = " [shape=doublecircle, color=red, xlabel=\"violated\"]";
             lines.push(format!("  {state}{}", if self.violated[state] { style } else { "" }));
             for (to, labels) in labels(row, cone, letters) {
-                // Graphviz joins strings with `+`, and `\n` in one starts a line.
-                let label = labels.iter().map(|label| quoted(label)).join(" + \"\\n\" + ");
-                lines.push(format!("  {state} -> {to} [label={label}]"));
+                lines.push(format!("  {state} -> {to} [label=\"{}\"]", labels.join("\\n")));
             }
         }
         lines.join("\n") + "\n}\n"
@@ -131,6 +129,12 @@ fn labels(row: &[Edge], cone: &Cone, letters: &[String]) -> BTreeMap<usize, Vec<
         }
     }
     labels
+}
+
+/// Text to put between the quotes of a label.
+fn escaped(text: &str) -> String {
+    let quoted = quoted(text);
+    quoted[1..quoted.len() - 1].into()
 }
 
 fn has(clocks: Clocks, clock: usize) -> bool {

@@ -40,6 +40,10 @@ impl Budget {
         Self::new(left / u32::try_from(parts.max(1)).unwrap_or(u32::MAX), self.size)
     }
 
+    pub(crate) fn at_most(&self, size: usize) -> Self {
+        Self { size: self.size.min(size), ..*self }
+    }
+
     /// Whether there is time left, and room for something of this size.
     pub(crate) fn check(&self, size: usize) -> Decided<()> {
         if size > self.size {

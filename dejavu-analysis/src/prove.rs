@@ -57,9 +57,8 @@ fn contradictions(
     let mut found = Vec::new();
     for event in subject.events.iter().filter(|_| assumptions.len() > 1) {
         let occurs = machine.occurs(&event.name);
-        let admits = |&allowed: &Signal| {
-            machine.shortest(Query::assuming(allowed, occurs), budget).map(|found| found.is_some())
-        };
+        let mut admits =
+            |&allowed: &Signal| machine.exists(Query::assuming(allowed, occurs), budget);
         if !admits(&all)? && assumptions.iter().map(admits).fold_ok(true, |a, b| a && b)? {
             found.push(Contradiction::Event(event.name.to_string()));
         }

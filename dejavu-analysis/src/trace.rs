@@ -27,18 +27,20 @@ impl Trace {
 
 /// The trace reader trims fields and looks for separators, so more needs quotes than CSV demands.
 fn field(value: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "._-+".contains(c);
-    match !value.is_empty() && value.chars().all(is_plain) {
-        true => value.into(),
-        false => format!("\"{}\"", value.replace('"', "\"\"")),
-    }
+    if is_plain(value) { value.into() } else { format!("\"{}\"", value.replace('"', "\"\"")) }
+}
+
+fn is_plain(value: &str) -> bool {
+    !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
 }
 
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown =
+            |text: &Text| if is_plain(text) { text.to_string() } else { format!("{text:?}") };
         match self.values.as_slice() {
-            [] => write!(f, "{}", self.name),
-            values => write!(f, "{}({})", self.name, values.iter().map(|v| field(v)).join(", ")),
+            [] => write!(f, "{}", shown(&self.name)),
+            values => write!(f, "{}({})", shown(&self.name), values.iter().map(shown).join(", ")),
         }
     }
 }

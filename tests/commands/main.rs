@@ -1,5 +1,6 @@
 //! The `dejavu` command, as a user runs it.
 
+mod analysis;
 mod building;
 mod explaining;
 mod junit;

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 /// How far from 1 the probabilities of a state may sum. They are then scaled to 1.
 const SUM_TOLERANCE: f64 = 1e-9;
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const SHAPE: &str = "write rows as `from,to,probability,event,values...`, with commas";
 
 /// State 0 is the initial one.
@@ -86,8 +87,9 @@ impl Reader {
         let mut rows = Vec::new();
         for record in csv.records() {
             let record = record.map_err(|error| Diagnostic::error(error.to_string()))?;
-            let line = record.position().map_or(1, |position| line_of(text, position));
-            let fields = record.iter().map(str::trim).collect_vec();
+            let (line, source) = record.position().map_or((1, ""), |start| locate(text, start));
+            let fields = record.iter().map(|field| trimmed(field, source));
+            let fields: Vec<_> = fields.try_collect().map_err(|error| on_line(line, error))?;
             let is_header = rows.is_empty() && is_header(&fields);
             if !is_header && fields.iter().any(|field| !field.is_empty()) {
                 let (from, transition) = self.row(&fields).map_err(|error| on_line(line, error))?;
@@ -146,10 +148,26 @@ fn scaled(state: &str, rows: Vec<Row>) -> Result<Vec<Transition>, Diagnostic> {
     Ok(possible.map(|t| Transition { probability: t.probability / sum, ..t }).collect())
 }
 
-/// A record's position is before any line ends that lead up to it.
-fn line_of(text: &str, position: &csv::Position) -> u64 {
-    let lead = text.bytes().skip(position.byte() as usize).take_while(|b| b"\r\n".contains(b));
-    position.line() + lead.filter(|&byte| byte == b'\n').count() as u64
+/// A record's line and its text. Its position is before any line ends that lead up to it.
+fn locate<'a>(text: &'a str, position: &csv::Position) -> (u64, &'a str) {
+    let rest = text.get(position.byte() as usize..).unwrap_or_default();
+    let source = rest.trim_start_matches(LINE_ENDS);
+    let skipped = rest[..rest.len() - source.len()].matches('\n').count() as u64;
+    (position.line() + skipped, source.split(LINE_ENDS).next().unwrap_or_default())
+}
+
+/// Drops the spaces around a field, as in a trace, unless `source` has them within quotes.
+fn trimmed<'a>(field: &'a str, source: &str) -> Result<&'a str, Diagnostic> {
+    let (bare, quoted) = (field.trim(), format!("\"{}\"", field.replace('"', "\"\"")));
+    if field.contains(LINE_ENDS) {
+        Err(Diagnostic::error("a quote is not closed on this line"))
+    } else if source.contains(&quoted) {
+        Ok(field)
+    } else if bare.starts_with('"') {
+        Err(Diagnostic::error("a quote must come right after its comma").hint("remove the space"))
+    } else {
+        Ok(bare)
+    }
 }
 
 fn is_header(fields: &[&str]) -> bool {

@@ -147,7 +147,7 @@ impl<'a> Ladder<'a> {
                 None => machine.insert(Machine::open(&self.subjects, *values, budget)?),
             };
             let query = query(machine, budget)?;
-            answer = machine.shortest(query, budget).map(|found| found.is_some());
+            answer = machine.exists(query, budget);
             if answer == Ok(true) {
                 break;
             }

@@ -155,6 +155,28 @@ impl Circuit {
         output
     }
 
+    /// `@ signal` without a new latch, if latches already remember all that the signal is made of.
+    pub fn recalled(&mut self, signal: Signal) -> Option<Signal> {
+        let recalled = self.recall(signal, &mut HashMap::default())?;
+        let started = self.previous(Signal::TRUE, &[]);
+        Some(self.and([started, recalled]))
+    }
+
+    /// Right from the second step on.
+    fn recall(&mut self, signal: Signal, known: &mut HashMap<Signal, Signal>) -> Option<Signal> {
+        let find = |signal| self.delays.get(&signal).or(known.get(&signal)).copied();
+        if let Some(recalled) = find(signal).or(find(!signal).map(Signal::not)) {
+            return Some(recalled);
+        }
+        let Gate::And(operands) = self.gates[signal.index()].clone() else { return None };
+        let operands = operands.into_iter().map(|operand| self.recall(operand, known));
+        let operands = operands.collect::<Option<Vec<_>>>()?;
+        let all = self.and(operands);
+        let recalled = if signal.is_negated { !all } else { all };
+        known.insert(signal, recalled);
+        Some(recalled)
+    }
+
     /// `left S right`
     pub fn since(&mut self, left: Signal, right: Signal, about: &[Value]) -> Signal {
         self.operator((Operator::Since, left, right), |circuit| {

@@ -77,6 +77,6 @@ fn between(low: Option<&BigDecimal>, high: Option<&BigDecimal>, count: usize) ->
         if high.is_none_or(|high| nth(count) < *high) {
             return (1..=count).map(nth).collect();
         }
-        decimals += 1 + decimals / 4;
+        decimals += 1 + decimals / 16;
     }
 }

@@ -1,6 +1,6 @@
 //! Decision diagrams over a cone's latches, with operations that stop when the budget runs out.
 
-use crate::machine::{Cone, Gate, Levels, Signal, Value};
+use crate::machine::{Cone, Value};
 use crate::{Budget, Cause, Decided};
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
 use itertools::Itertools;
@@ -26,7 +26,6 @@ const CALLS_BETWEEN_CHECKS: usize = 1 << 12;
 const CALLS_PER_NODE: usize = 4;
 
 pub struct Diagrams<'a> {
-    cone: &'a Cone,
     pub budget: &'a Budget,
     pub variables: BddVariableSet,
     /// The latches in the order of their variables, and the inverse of that.
@@ -35,14 +34,15 @@ pub struct Diagrams<'a> {
 }
 
 impl<'a> Diagrams<'a> {
-    pub fn new(cone: &'a Cone, budget: &'a Budget) -> Decided<Self> {
+    /// The latches are grouped by the values of the `leading` sort first.
+    pub fn new(cone: &Cone, leading: Option<usize>, budget: &'a Budget) -> Decided<Self> {
         if cone.latches.len() > MOST_LATCHES {
             return Err(Cause::Size.into());
         }
-        let order = order(cone);
+        let order = order(cone, leading);
         let rank = (0..order.len()).sorted_by_key(|&rank| order[rank]).collect();
         let variables = BddVariableSet::new_anonymous((ROLES.len() * order.len()) as u16);
-        Ok(Self { cone, budget, variables, order, rank })
+        Ok(Self { budget, variables, order, rank })
     }
 
     pub fn variable(&self, latch: usize, role: Role) -> BddVariable {
@@ -77,36 +77,6 @@ impl<'a> Diagrams<'a> {
         Ok(Bdd::from_nodes(&nodes).expect("the variable before each of these was dropped"))
     }
 
-    /// The signal at a step that has settled `levels`. `known` keeps the gates built for that step.
-    pub fn signal(
-        &self,
-        signal: Signal,
-        levels: &Levels,
-        known: &mut [Option<Bdd>],
-    ) -> Decided<Bdd> {
-        if let Some(level) = levels.get(signal) {
-            return Ok(if level { self.variables.mk_true() } else { self.variables.mk_false() });
-        }
-        let diagram = match (&known[signal.index()], &self.cone.gates[signal.index()]) {
-            (Some(diagram), _) => diagram.clone(),
-            (_, Gate::Latch(latch)) => self.literal(*latch, Role::Now),
-            (_, Gate::Expired(at)) => self.literal(self.cone.clocks[*at].running, Role::Expired),
-            (_, Gate::Letter(_)) => unreachable!("a step settles the letter"),
-            (_, Gate::And(operands)) => {
-                let mut all: Option<Bdd> = None;
-                for &operand in operands.iter().filter(|&&operand| !levels.is_set(operand)) {
-                    let next = self.signal(operand, levels, known)?;
-                    all = Some(match all {
-                        Some(all) => self.apply(&all, op_function::and, &next)?,
-                        None => next,
-                    });
-                }
-                known[signal.index()].insert(all.expect("an operand is unsettled")).clone()
-            }
-        };
-        Ok(if signal.is_negated { diagram.into_not() } else { diagram })
-    }
-
     /// The library cannot interrupt an operation. So once the budget is spent, the meter answers
     /// "false" for every pair of nodes, which ends the operation at once with a result to discard.
     fn metered(
@@ -125,15 +95,21 @@ impl<'a> Diagrams<'a> {
     }
 }
 
-/// Choices come first. Latches about the same values stay together, grouped by the sort that most
-/// of them share, since an event changes those together.
-fn order(cone: &Cone) -> Vec<usize> {
+/// The sorts that latches are about, from the most common one down.
+pub fn sorts(cone: &Cone) -> Vec<usize> {
     let sorts = cone.latches.iter().flat_map(|latch| &latch.about).filter_map(|value| value.sort());
-    let counts = sorts.counts();
-    let weight = |value: &Value| (Reverse(value.sort().map(|sort| counts[&sort])), *value);
+    let counts = sorts.counts().into_iter();
+    counts.sorted_by_key(|&(sort, count)| (Reverse(count), sort)).map(|(sort, _)| sort).collect()
+}
+
+/// Choices come first. Latches about the same values stay together, as events change them together.
+fn order(cone: &Cone, leading: Option<usize>) -> Vec<usize> {
+    let sorts = leading.into_iter().chain(sorts(cone)).collect_vec();
+    let rank = |value: &Value| sorts.iter().take_while(|&&sort| Some(sort) != value.sort()).count();
     let key = |&latch: &usize| {
         let latch = &cone.latches[latch];
-        (Reverse(latch.choice), latch.about.iter().map(weight).sorted().collect_vec())
+        let about = latch.about.iter().map(|value| (rank(value), *value));
+        (Reverse(latch.choice), about.sorted().collect_vec())
     };
     (0..cone.latches.len()).sorted_by_cached_key(key).collect()
 }

@@ -5,6 +5,7 @@
 //! or if its diagrams grow too large, the search over zones decides: exact, but a state at a time.
 
 mod diagrams;
+mod moves;
 mod symbolic;
 mod timing;
 mod zones;
@@ -74,6 +75,19 @@ impl Machine<'_> {
         let witness = problem.witness(self, &path, budget);
         let witness = witness.and_then(|witness| witness.ok_or(Undecided::from(Cause::TimeRange)));
         witness.map(Some).map_err(|undecided| undecided.after(path.steps.len() - 1))
+    }
+
+    /// Whether [`Self::shortest`] has a trace. Without clocks, that is known sooner than the trace.
+    pub fn exists(&mut self, query: Query, budget: &Budget) -> Decided<bool> {
+        // A step later, the target may be a matter of the state alone: one diagram for all letters.
+        let later = self.circuit.recalled(query.target).filter(|_| query.allowed == Signal::TRUE);
+        let problem = Problem::new(self, later.map_or(query, Query::reach));
+        if problem.cone.clocks.is_empty()
+            && let Ok(exists) = Symbolic::new(&problem, budget).and_then(|s| s.exists())
+        {
+            return Ok(exists);
+        }
+        Ok(self.shortest(query, budget)?.is_some())
     }
 
     /// A length that no trace with `allowed` at every step exceeds, if one is found.

@@ -1,12 +1,14 @@
 //! Breadth-first search over sets of states, in which any clock may expire at any step.
 
 use super::diagrams::{Diagrams, Role};
+use super::moves::{Move, diagrams, moves};
 use super::{Path, Problem, Step};
 use crate::machine::Cone;
 use crate::{Budget, Decided};
-use biodivine_lib_bdd::op_function::{and, and_not, iff, or};
+use biodivine_lib_bdd::op_function::{and, and_not, or};
 use biodivine_lib_bdd::{Bdd, BddValuation};
 use itertools::Itertools;
+use std::rc::Rc;
 
 /// Most traces that exist are shorter. Beyond, it pays to ask first whether there is any.
 const PATIENT_DEPTH: usize = 5;
@@ -18,25 +20,10 @@ pub struct Symbolic<'a> {
     initial: Bdd,
 }
 
-/// What one letter does. An event changes few latches, and the relation leaves out the others.
-struct Move {
-    letter: usize,
-    changed: Vec<bool>,
-    relation: Bdd,
-    /// Where the letter is allowed and reaches the target.
-    hits: Bdd,
-}
-
 impl<'a> Symbolic<'a> {
     pub fn new(problem: &'a Problem, budget: &'a Budget) -> Decided<Self> {
-        let (cone, diagrams) = (&problem.cone, Diagrams::new(&problem.cone, budget)?);
-        let (mut moves, mut size) = (Vec::new(), 0);
-        for &letter in &cone.letters {
-            let next = Move::new(problem, &diagrams, letter)?;
-            size += next.relation.size() + next.hits.size() + next.changed.len() / 8;
-            budget.check(size)?;
-            moves.push(next);
-        }
+        let (cone, diagrams) = (&problem.cone, diagrams(problem, budget)?);
+        let moves = moves(problem, &diagrams)?;
         let cleared = cone.latches.iter().positions(|latch| latch.choice.is_none());
         let cleared = cleared.map(|latch| (diagrams.variable(latch, Role::Now), false));
         let initial = diagrams.variables.mk_true().select(&cleared.collect_vec());
@@ -48,12 +35,19 @@ impl<'a> Symbolic<'a> {
         self.search(&mut layers).map_err(|undecided| undecided.after(layers.len()))
     }
 
+    /// Like [`Self::shortest`], but faster for giving no path.
+    pub fn exists(&self) -> Decided<bool> {
+        Ok(self.closure(self.initial.clone())?.is_none())
+    }
+
     /// The most steps that a run can take, unless one goes on for ever.
     pub fn longest(&self) -> Decided<Option<usize>> {
         let Some(mut states) = self.closure(self.initial.clone())? else { return Ok(None) };
         // After n rounds, these are the states that some run is in after n steps or more.
-        let mut steps = 0;
+        let (mut steps, mut size) = (0, 0);
         loop {
+            size += states.size();
+            self.diagrams.budget.check(size)?;
             let later = self.successors(&states)?;
             if later.is_false() {
                 return Ok(Some(steps));
@@ -85,20 +79,29 @@ impl<'a> Symbolic<'a> {
         Ok(None)
     }
 
-    /// All that can be reached from `states`, unless the target can. Each letter builds on what
-    /// the one before it added, which takes far fewer rounds than going layer by layer.
+    /// All that can be reached from `states`, unless the target can. Whenever a letter adds states,
+    /// the simpler letters run again first. Sets closed under those have far smaller diagrams than
+    /// the layers of a breadth-first search.
     fn closure(&self, mut states: Bdd) -> Decided<Option<Bdd>> {
-        while self.hit(&states)?.is_none() {
-            let before = states.clone();
-            for step in &self.moves {
-                let image = self.diagrams.image(&states, &step.relation, &step.changed)?;
-                states = self.diagrams.apply(&states, or, &image)?;
+        let moves = self.moves.iter().sorted_by_key(|step| step.relation.size()).collect_vec();
+        // Half of the time is kept for the search that takes over if this one gives up.
+        let (budget, mut size) = (self.diagrams.budget.share(2), 0);
+        let (mut next, mut furthest) = (0, 0);
+        while let Some(step) = moves.get(next) {
+            let image = self.diagrams.image(&states, &step.relation, &step.changed)?;
+            if self.diagrams.apply(&image, and_not, &states)?.is_false() {
+                next += 1;
+                continue;
             }
-            if self.diagrams.apply(&states, and_not, &before)?.is_false() {
-                return Ok(Some(states));
+            let more = self.diagrams.apply(&states, or, &image)?;
+            if next >= furthest && self.hit(&more)?.is_some() {
+                return Ok(None);
             }
+            size += more.size();
+            budget.check(size)?;
+            (states, furthest, next) = (more, furthest.max(next), 0);
         }
-        Ok(None)
+        Ok(self.hit(&states)?.is_none().then_some(states))
     }
 
     fn successors(&self, states: &Bdd) -> Decided<Bdd> {
@@ -109,20 +112,8 @@ impl<'a> Symbolic<'a> {
     }
 
     fn hit(&self, states: &Bdd) -> Decided<Option<(usize, BddValuation)>> {
-        self.first_move(|step| self.diagrams.apply(states, and, &step.hits))
-    }
-
-    /// The first letter for which `points` is not empty, and the least of these.
-    fn first_move(
-        &self,
-        points: impl Fn(&Move) -> Decided<Bdd>,
-    ) -> Decided<Option<(usize, BddValuation)>> {
-        for step in &self.moves {
-            if let Some(point) = points(step)?.first_valuation() {
-                return Ok(Some((step.letter, point)));
-            }
-        }
-        Ok(None)
+        let moves = self.moves.iter().unique_by(|step| Rc::as_ptr(&step.hits));
+        first_move(moves, |step| self.diagrams.apply(states, and, &step.hits))
     }
 
     /// Walks back through the layers from the last step, which reads `letter` at `point`.
@@ -136,7 +127,7 @@ impl<'a> Symbolic<'a> {
         };
         let mut steps = vec![step(letter, &point)];
         for layer in layers.iter().rev() {
-            let earlier = self.first_move(|step| {
+            let earlier = first_move(&self.moves, |step| {
                 let arrival = latches().map(|latch| {
                     let role = if step.changed[latch] { Role::Next } else { Role::Now };
                     (variable(latch, role), point[variable(latch, Role::Now)])
@@ -152,21 +143,15 @@ impl<'a> Symbolic<'a> {
     }
 }
 
-impl Move {
-    fn new(Problem { cone, query }: &Problem, diagrams: &Diagrams, letter: usize) -> Decided<Self> {
-        let (levels, mut known) = (cone.step(&[], letter, &[]), vec![None; cone.gates.len()]);
-        let mut build = |signal| diagrams.signal(signal, &levels, &mut known);
-        let mut relation = build(query.allowed)?;
-        let hits = diagrams.apply(&relation, and, &build(query.target)?)?;
-        let mut changed = Vec::new();
-        for (at, latch) in cone.latches.iter().enumerate() {
-            let next = build(latch.next)?;
-            changed.push(next != diagrams.literal(at, Role::Now));
-            if changed[at] {
-                let update = diagrams.apply(&diagrams.literal(at, Role::Next), iff, &next)?;
-                relation = diagrams.apply(&relation, and, &update)?;
-            }
+/// The first letter for which `points` is not empty, and the least of these.
+fn first_move<'m>(
+    moves: impl IntoIterator<Item = &'m Move>,
+    points: impl Fn(&Move) -> Decided<Bdd>,
+) -> Decided<Option<(usize, BddValuation)>> {
+    for step in moves {
+        if let Some(point) = points(step)?.first_valuation() {
+            return Ok(Some((step.letter, point)));
         }
-        Ok(Self { letter, changed, relation, hits })
     }
+    Ok(None)
 }

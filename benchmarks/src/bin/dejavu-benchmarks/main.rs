@@ -2,6 +2,7 @@
 
 mod answers;
 mod explanations;
+mod lint;
 mod measure;
 mod peers;
 mod plot;

@@ -28,6 +28,8 @@ pub enum Section {
     Store,
     /// Time and memory to explain the last violation of a trace
     Explanations,
+    /// Time to lint each example and workload
+    Lint,
 }
 
 pub fn run(shop: &Workshop) -> Result<()> {
@@ -47,6 +49,7 @@ pub fn run(shop: &Workshop) -> Result<()> {
             Section::Peers => peers(shop),
             Section::Corpus => corpus(shop),
             Section::Build => build(shop),
+            Section::Lint => crate::lint::section(shop),
             Section::Store => crate::store::section(shop),
             Section::Explanations => crate::explanations::run(shop),
         }?;

@@ -21,7 +21,7 @@ pub struct Workshop {
     pub directory: PathBuf,
     /// How many runs of this project's programs failed or gave wrong answers.
     pub faults: Cell<usize>,
-    dejavu: PathBuf,
+    pub dejavu: PathBuf,
     by_hand: PathBuf,
     built: RefCell<BTreeSet<&'static str>>,
 }
