@@ -44,7 +44,7 @@ pub fn automaton(
         OTHER => "any other event".into(),
         _ => escaped(&machine.universe.event(letter, &[]).to_string()),
     };
-    let title = format!("{}, over {values} values", subject.properties()[property]);
+    let title = format!("{} (--values {values})", subject.properties()[property]);
     Ok(graph.dot(&title, &cone, &cone.letters.iter().map(name).collect_vec()))
 }
 

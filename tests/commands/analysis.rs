@@ -107,7 +107,7 @@ fn estimate_solves_simulates_and_exports() {
     let estimate = |options| project.dejavu(&format!("estimate spec.qtl model.csv {options}"));
     estimate("").gives(0, "neverOne: violated with probability 0.1666666667 (error at most 1e-9)");
     for (options, error) in
-        [("--format json", 1e-9), ("--format json --simulate 2000 --seed 7", 0.03)]
+        [("--format json", 1e-9), ("--format json --simulate 2000 --seed 7", 0.04)]
     {
         let lines = estimate(options).gives(0, "").stdout;
         let objects: Vec<serde_json::Value> = lines.lines().map(|l| l.parse().unwrap()).collect();

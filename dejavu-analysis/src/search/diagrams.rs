@@ -103,12 +103,13 @@ pub fn sorts(cone: &Cone) -> Vec<usize> {
 }
 
 /// Choices come first. Latches about the same values stay together, as events change them together.
+/// Later values come sooner, so that the least valuation of a set is about the first ones.
 fn order(cone: &Cone, leading: Option<usize>) -> Vec<usize> {
     let sorts = leading.into_iter().chain(sorts(cone)).collect_vec();
     let rank = |value: &Value| sorts.iter().take_while(|&&sort| Some(sort) != value.sort()).count();
     let key = |&latch: &usize| {
         let latch = &cone.latches[latch];
-        let about = latch.about.iter().map(|value| (rank(value), *value));
+        let about = latch.about.iter().map(|value| (rank(value), Reverse(*value)));
         (Reverse(latch.choice), about.sorted().collect_vec())
     };
     (0..cone.latches.len()).sorted_by_cached_key(key).collect()
