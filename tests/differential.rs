@@ -9,12 +9,14 @@ use dejavu_syntax::ast::{FormulaKind, Quantifier, Spec};
 use std::cell::Cell;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Once};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 /// A test stops at this many failures, each of which takes time to shrink.
 const MOST_FAILURES: usize = 5;
+const CASES: u64 = 1500;
 
 type Verdict = Result<Vec<Violation>, EventError>;
 
@@ -47,14 +49,21 @@ fn parse(text: &str) -> Spec {
     parsed.spec.unwrap_or_else(|| panic!("{text}\n{:#?}", parsed.diagnostics))
 }
 
-fn run(mut monitor: impl Monitor, trace: &[Event]) -> Vec<Verdict> {
+/// A monitor that is `disturbed` sweeps its codes and is restored from its state, again and again.
+fn run(mut monitor: impl Monitor, trace: &[Event], disturbed: bool) -> Vec<Verdict> {
     let signature = monitor.signature();
-    let step = |event: &Event| {
+    let step = |(position, event): (usize, &Event)| {
+        if disturbed && position % 3 == 1 {
+            monitor.sweep();
+        }
+        if disturbed && position % 7 == 5 {
+            monitor.load(monitor.save()).unwrap();
+        }
         let index = signature.events.iter().position(|known| known.name == event.name);
         let values: Vec<_> = event.values.iter().map(String::as_str).collect();
         monitor.step(index, &values, event.time.parse().unwrap()).map(<[_]>::to_vec)
     };
-    trace.iter().map(step).collect()
+    trace.iter().enumerate().map(step).collect()
 }
 
 /// Turns a panic into a failure, without printing it: shrinking repeats it hundreds of times.
@@ -82,7 +91,7 @@ fn check(spec: &Spec, oracle: &Oracle, trace: &[Event], layouts: Layouts) -> Res
         }
         Err(_) => return Ok(()),
     };
-    let verdicts = catch(|| run(Interpreter::new(plan), trace))?;
+    let verdicts = catch(|| run(Interpreter::new(plan), trace, trace.len().is_multiple_of(2)))?;
     let mut step = 0;
     for (line, (verdict, faults)) in (1..).zip(verdicts.iter().zip(oracle.faults())) {
         step += usize::from(faults.is_empty());
@@ -138,8 +147,7 @@ fn first_failure(case: &Case, layouts: &[Layouts]) -> Option<(Layouts, Failure)>
 }
 
 /// Prints the smallest form of the case, if it fails.
-fn fails(seed: u64) -> bool {
-    let case = generate::case(seed);
+fn fails(seed: u64, case: Case) -> bool {
     let Some((layouts, first)) = first_failure(&case, &all_layouts(seed)) else { return false };
     let failure = |case: &Case| first_failure(case, &[layouts]).map(|(_, failure)| failure);
     let small = shrink(case, |case| failure(case).is_some_and(|f| f.kind == first.kind));
@@ -150,11 +158,47 @@ fn fails(seed: u64) -> bool {
 
 #[test]
 fn the_interpreter_agrees_with_the_naive_evaluator() {
-    let search = || seeds(2000).filter(|&seed| fails(seed)).take(MOST_FAILURES).collect();
+    let search = || {
+        seeds(CASES).filter(|&seed| fails(seed, generate::case(seed))).take(MOST_FAILURES).collect()
+    };
     // The naive evaluator follows a rule back through the whole trace.
     let searcher = thread::Builder::new().stack_size(256 << 20).spawn(search).unwrap();
     let failed: Vec<_> = searcher.join().unwrap();
     assert!(failed.is_empty(), "the seeds {failed:?} fail");
+}
+
+/// A spec for each rule of the planner that random specs seldom meet.
+fn planner_rules() -> Vec<(String, String)> {
+    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/planner_rules");
+    let paths = fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+    let mut specs: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "qtl"))
+        .map(|path| {
+            (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap())
+        })
+        .collect();
+    specs.sort();
+    specs
+}
+
+#[test]
+fn each_planner_rule_agrees_with_the_naive_evaluator() {
+    let seeds = seeds(CASES);
+    let seeds = seeds.start..seeds.start + (seeds.end - seeds.start).div_ceil(50);
+    let mut specs = planner_rules();
+    specs.retain(|(_, spec)| seeds.clone().any(|seed| fails(seed, generate::case_for(spec, seed))));
+    assert!(specs.is_empty(), "these fail: {specs:#?}");
+}
+
+/// The plans show that each spec does meet its rule.
+#[test]
+fn each_planner_rule_applies() {
+    for (name, spec) in planner_rules() {
+        let plan = compile_with(&parse(&spec), Layouts::Best).unwrap().describe();
+        insta::with_settings!({ snapshot_path => "planner_rules", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name, plan);
+        });
+    }
 }
 
 /// Runs one monitor on one trace, and prints what `transcript` does.
@@ -181,7 +225,7 @@ fn main() {
 
 fn transcript(monitor: impl Monitor, trace: &[Event]) -> Vec<String> {
     let signature = format!("{:?}", monitor.signature());
-    let verdicts = run(monitor, trace).into_iter().map(|verdict| format!("{verdict:?}"));
+    let verdicts = run(monitor, trace, false).into_iter().map(|verdict| format!("{verdict:?}"));
     [signature].into_iter().chain(verdicts).collect()
 }
 
@@ -189,10 +233,13 @@ fn transcript(monitor: impl Monitor, trace: &[Event]) -> Vec<String> {
 #[test]
 fn generated_code_agrees_with_the_interpreter_and_has_no_warnings() {
     let (mut cases, mut modules, mut arms) = (Vec::new(), Vec::new(), String::new());
-    for seed in seeds(200) {
-        // Half of the cases get the layouts that users get.
-        let layouts = *all_layouts(seed).get(seed as usize % 8).unwrap_or(&Layouts::Best);
-        let case = generate::case(seed);
+    // Half of the random cases get the layouts that users get.
+    let layouts = |seed| *all_layouts(seed).get(seed as usize % 8).unwrap_or(&Layouts::Best);
+    let random = seeds(150).map(|seed| (seed, layouts(seed), generate::case(seed)));
+    let rules = (u64::MAX / 2..).zip(planner_rules());
+    let rules =
+        rules.map(|(seed, (_, spec))| (seed, Layouts::Best, generate::case_for(&spec, seed)));
+    for (seed, layouts, case) in random.chain(rules) {
         let Ok(plan) = compile_with(&parse(&case.spec), layouts) else { continue };
         let module = format!("differential::m{}", modules.len());
         arms += &format!("\"{seed}\" => run({module}::Monitor::default(), &arguments[2]),\n");

@@ -17,7 +17,7 @@ pub use interpret::Interpreter;
 pub use names::UniqueNames;
 pub use package::{Report, SpecFile, compile_spec};
 pub use plan::{Plan, RelationId};
-pub use planner::{Layouts, MAX_PLANNED_SIZE};
+pub use planner::Layouts;
 
 use dejavu_syntax::{Diagnostic, Spec};
 

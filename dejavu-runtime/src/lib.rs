@@ -25,7 +25,7 @@ pub use context::{Clock, Context};
 pub use flag::Flag;
 pub use meter::Meter;
 pub use monitor::{
-    Binding, EventError, EventSignature, Monitor, Property, Signature, Verdict, Violation,
+    Binding, EventError, EventSignature, Label, Monitor, Property, Signature, Verdict, Violation,
 };
 pub use number::{Number, at_most, less};
 pub use relation::{Content, Relation, Size};

@@ -16,13 +16,14 @@ use scope::{number, string};
 use std::collections::BTreeSet;
 
 /// What generated code may import from the runtime.
-const RUNTIME_NAMES: [&str; 19] = [
+const RUNTIME_NAMES: [&str; 20] = [
     "Column",
     "Context",
     "Edits",
     "End",
     "EventError",
     "Flag",
+    "Label",
     "Lifetime",
     "Relation",
     "Set",

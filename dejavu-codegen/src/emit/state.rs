@@ -1,7 +1,7 @@
 //! The monitor's fields, and the trait that opens them to drivers.
 
 use super::docs;
-use super::scope::{number, string};
+use super::scope::{Scope, number, string};
 use crate::plan::{Layout, Plan, Relation};
 use dejavu_runtime::{End, Lifetime};
 use proc_macro2::{Ident, TokenStream};
@@ -105,7 +105,11 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
     let names = fields(plan);
     let labels = plan.relations.values().map(|relation| {
         let (name, formula) = (string(&relation.name), string(&relation.formula));
-        quote!([#name, #formula])
+        if relation.is_saved {
+            quote!(Label::primary(#name, #formula))
+        } else {
+            quote!(Label::derived(#name, #formula))
+        }
     });
     let properties =
         (0..plan.signature.properties.len()).map(|index| super::property_constant(plan, index));
@@ -113,6 +117,8 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
         let (text, line) = (string(text), number(*line));
         quote!(Some((#text, #line)))
     });
+    let derivation = Scope::new(plan, &[] as &[&str]).ops(&plan.derivation);
+    let derive = (!derivation.is_empty()).then(|| quote!(fn derive(&mut self) { #derivation }));
     let fingerprint: TokenStream =
         format!("{:#018x}", plan.signature.fingerprint).parse().unwrap_or_default();
     quote! {
@@ -127,9 +133,11 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
                 Self::new()
             }
 
-            fn labels(&self) -> Vec<[&str; 2]> {
+            fn labels(&self) -> Vec<Label<'_>> {
                 Vec::from([#(#labels),*])
             }
+
+            #derive
 
             fn parts(&self) -> (&Context, Vec<&dyn Relation>) {
                 (&self.context, vec![#(&self.#names),*])

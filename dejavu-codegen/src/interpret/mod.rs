@@ -6,7 +6,7 @@ mod stored;
 
 use crate::plan::{Plan, RelationId};
 use dejavu_runtime::{
-    Context, Edits, EventError, Monitor, Relation, Set, Signature, Time, Value, Verdict,
+    Context, Edits, EventError, Label, Monitor, Relation, Set, Signature, Time, Value, Verdict,
 };
 use machine::Machine;
 use read::{Few, with_each};
@@ -99,12 +99,15 @@ impl Monitor for Interpreter {
         Self::new(self.plan.clone())
     }
 
-    fn labels(&self) -> Vec<[&str; 2]> {
-        self.plan
-            .relations
-            .values()
-            .map(|relation| [relation.name.as_str(), &relation.formula])
+    fn labels(&self) -> Vec<Label<'_>> {
+        let relations = self.plan.relations.values();
+        relations
+            .map(|r| Label { name: &r.name, formula: &r.formula, is_derived: !r.is_saved })
             .collect()
+    }
+
+    fn derive(&mut self) {
+        self.machine.run(&self.plan, &self.plan.derivation, &[]);
     }
 
     fn parts(&self) -> (&Context, Vec<&dyn Relation>) {

@@ -27,6 +27,8 @@ pub struct Core {
     pub ordered: Vec<Vec<Formula>>,
     /// The temporal formulas that macros give a name to.
     pub macro_names: Vec<(Formula, Text)>,
+    /// The number of parts in the spec, with macros expanded.
+    pub size: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +54,7 @@ pub fn lower(spec: &Spec) -> Result<Core, Vec<Diagnostic>> {
         rules: Vec::new(),
         ordered: Vec::new(),
         macro_names: Vec::new(),
+        size: 0,
     };
     let unordered = |event: &ast::Head| vec![Formula::constant(false); event.parameters.len()];
     core.ordered = spec.events.iter().map(unordered).collect();
@@ -129,6 +132,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn formula(&mut self, formula: &'a ast::Formula, names: &Names<'a>) -> Guarded {
+        self.core.size += 1;
         let always = Guarded::constant(true, &self.scope);
         let mut lower = |operand| self.formula(operand, names);
         match &formula.kind {

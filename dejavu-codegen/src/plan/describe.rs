@@ -124,6 +124,12 @@ impl Plan {
         let is_view = matches!(relation.derivation, Some(Derivation::View { .. }));
         let (growth, action) = match (read, &relation.layout) {
             _ if relation.has_few_rows => return None,
+            (Read::Rows { access: Access::Index, key, .. }, _)
+                if key.len() + 1 == relation.columns.len()
+                    && relation.stamp.is_some_and(|at| !key.contains(&at)) =>
+            {
+                return None;
+            }
             (Read::Rows { access: Access::End(..), .. }, Layout::Table(_)) => {
                 (Growth::Logarithmic, String::new())
             }

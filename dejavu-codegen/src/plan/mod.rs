@@ -22,6 +22,8 @@ pub struct Plan {
     pub(crate) relations: BTreeMap<RelationId, Relation>,
     /// Runs first in every step of a spec with time bounds.
     pub(crate) expiry: Vec<Op>,
+    /// Fills the derived relations, once the others have been loaded.
+    pub(crate) derivation: Vec<Op>,
     /// In the order of the signature.
     pub(crate) events: Vec<Event>,
     pub(crate) idlers: Vec<Idler>,
@@ -63,6 +65,10 @@ pub struct Relation {
     pub layout: Layout,
     /// Whether it holds only what the last event or two brought.
     pub has_few_rows: bool,
+    /// A column of event numbers, which the other columns determine.
+    pub stamp: Option<usize>,
+    /// Whether a checkpoint needs it.
+    pub is_saved: bool,
     /// How to catch up with its sources, for a relation that only serves to speed up reads.
     pub derivation: Option<Derivation>,
 }

@@ -8,8 +8,9 @@ use dejavu_runtime::{Lifetime, Text};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 
-/// The most nodes in a formula while it is planned.
-pub const MAX_PLANNED_SIZE: usize = 500_000;
+/// While it is planned, a formula may have this many parts, and `GROWTH` for each in the spec.
+const BASE_SIZE: usize = 20_000;
+const GROWTH: usize = 4;
 
 pub(super) struct Definition {
     /// The name of the rule or macro, if there is one.
@@ -50,17 +51,27 @@ impl Definition {
     }
 }
 
+/// How long a definition keeps its rows.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Retention {
+    WhileTrue,
+    /// Its readers all say which rows are obsolete, so it is shared with no others.
+    WhileNeeded,
+    For(Lifetime),
+}
+
 pub(super) struct History {
     pub(super) variables: Variables,
     pub(super) definitions: Vec<Definition>,
-    /// Set when a formula outgrew [`MAX_PLANNED_SIZE`]. Nothing planned since is of any use.
+    /// Set when a formula outgrew `size_limit`. Nothing planned since is of any use.
     pub(super) overflowed: bool,
+    pub(super) size_limit: usize,
     uses_stamps: bool,
     rules: Vec<Rule>,
     rule_definitions: HashMap<usize, usize>,
     macro_names: HashMap<Formula, Text>,
     /// By canonical source, so that equal subformulas share a definition.
-    known: HashMap<(Formula, Option<Lifetime>), usize>,
+    known: HashMap<(Formula, Retention), usize>,
     next_values: HashMap<(usize, Option<usize>), Formula>,
 }
 
@@ -72,6 +83,7 @@ impl History {
             variables: core.variables.clone(),
             definitions: Vec::new(),
             overflowed: false,
+            size_limit: BASE_SIZE + GROWTH * core.size,
             uses_stamps,
             rules: core.rules.clone(),
             rule_definitions: HashMap::default(),
@@ -108,7 +120,7 @@ impl History {
     }
 
     fn within_limit(&mut self, formula: Formula) -> Formula {
-        self.overflowed |= formula.size() > MAX_PLANNED_SIZE;
+        self.overflowed |= formula.size() > self.size_limit;
         if self.overflowed { Formula::constant(false) } else { formula }
     }
 
@@ -155,7 +167,8 @@ impl History {
                     Kind::Atom(Predicate::Old(inner), _) => self.definitions[*inner].is_transient,
                     _ => is_momentary || matches!(kind, Kind::Atom(Predicate::Expired(_), _)),
                 };
-                let (definition, terms) = self.define(Formula::previous(formula.clone()), None);
+                let (definition, terms) =
+                    self.define(Formula::previous(formula.clone()), Retention::WhileTrue);
                 self.definitions[definition].is_transient = is_transient;
                 Formula::atom(Predicate::Old(definition), terms)
             }
@@ -170,7 +183,7 @@ impl History {
         let (Limit::Within(bound) | Limit::StrictlyWithin(bound) | Limit::Beyond(bound)) = limit
         else {
             let stamped = self.uses_stamps.then(|| self.by_stamps(&left, &right)).flatten();
-            return stamped.unwrap_or_else(|| self.now(whole));
+            return stamped.unwrap_or_else(|| self.now(whole, Retention::WhileTrue));
         };
         if limit != Limit::Beyond(bound) && left.free().is_subset(right.free()) {
             return self.window(left, bound, limit != Limit::Within(bound), right);
@@ -229,24 +242,21 @@ impl History {
             return start;
         }
         let source = Formula::unfolded_since(keep, Limit::Within(lifetime.bound()), start);
-        let (definition, terms) = self.define(source, Some(lifetime));
+        let (definition, terms) = self.define(source, Retention::For(lifetime));
         Formula::atom(reading(definition), terms)
     }
 
     /// The current value of an untimed `Since`.
-    pub(super) fn now(&mut self, source: Formula) -> Formula {
-        let (definition, terms) = self.define(source, None);
+    pub(super) fn now(&mut self, source: Formula, retention: Retention) -> Formula {
+        let (definition, terms) = self.define(source, retention);
         Formula::atom(Predicate::Now(definition), terms)
     }
 
     /// The definition of a temporal operator over stored operands, and its arguments there.
-    pub(super) fn define(
-        &mut self,
-        source: Formula,
-        lifetime: Option<Lifetime>,
-    ) -> (usize, Vec<Term>) {
+    fn define(&mut self, source: Formula, retention: Retention) -> (usize, Vec<Term>) {
         let arguments = Term::all(&source.parameters());
-        let key = (source.canonical(), lifetime);
+        let key = (source.canonical(), retention);
+        let lifetime = if let Retention::For(lifetime) = retention { Some(lifetime) } else { None };
         if let Some(&definition) = self.known.get(&key) {
             return (definition, arguments);
         }

@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 
 /// A name is made from at most this many of the formula's events.
 const MOST_WORDS: usize = 3;
+/// Deeper definitions are called by name, since each level can double the text.
+const MOST_LEVELS: usize = 6;
 
 pub(super) struct Labeller<'a> {
     history: &'a History,
@@ -20,6 +22,8 @@ pub(super) struct Labeller<'a> {
     signature: &'a Signature,
     names: BTreeMap<RelationId, String>,
     taken: UniqueNames,
+    /// How many definitions deep the printer is.
+    level: usize,
 }
 
 /// How tightly the top of a printed formula binds.
@@ -41,7 +45,7 @@ impl<'a> Labeller<'a> {
         signature: &'a Signature,
     ) -> Self {
         let taken = UniqueNames::besides(&["context"]);
-        Self { history, catalog, shapes, signature, names: BTreeMap::new(), taken }
+        Self { history, catalog, shapes, signature, names: BTreeMap::new(), taken, level: 0 }
     }
 
     pub(super) fn name(&mut self, relation: RelationId) -> String {
@@ -90,27 +94,30 @@ impl<'a> Labeller<'a> {
         match (&stored.name, stored.source.kind()) {
             (Some(name), _) => name.to_string(),
             (None, Kind::Since(_, Limit::Within(_), right)) => {
-                format!("recent_{}", self.words(right))
+                format!("recent_{}", self.words(right, 0))
             }
             (None, Kind::Since(left, _, right)) if left.is(true) => {
-                format!("once_{}", self.words(right))
+                format!("once_{}", self.words(right, 0))
             }
             (None, Kind::Since(left, _, right)) => {
                 let link = if left.literal().1 { "while" } else { "until" };
-                format!("{}_{link}_{}", self.words(right), self.words(left))
+                format!("{}_{link}_{}", self.words(right, 0), self.words(left, 0))
             }
-            (None, _) => format!("previous_{}", self.words(&stored.source)),
+            (None, _) => format!("previous_{}", self.words(&stored.source, 0)),
         }
     }
 
     /// The first few names that a formula uses.
-    fn words(&self, formula: &Formula) -> String {
+    fn words(&self, formula: &Formula, level: usize) -> String {
         let word = |(predicate, _)| match predicate {
             Predicate::Event(event) => Some(self.signature.events[event].name.to_string()),
-            Predicate::Now(d) | Predicate::Old(d) | Predicate::Expired(d) => {
+            Predicate::Now(d) | Predicate::Old(d) | Predicate::Expired(d)
+                if level < MOST_LEVELS =>
+            {
                 let stored = &self.history.definitions[d];
-                let decisive =
-                    || self.words(stored.source.kind().operands().last().unwrap_or(formula));
+                let decisive = || {
+                    self.words(stored.source.kind().operands().last().unwrap_or(formula), level + 1)
+                };
                 Some(stored.name.as_ref().map_or_else(decisive, ToString::to_string))
             }
             _ => None,
@@ -236,7 +243,14 @@ impl<'a> Labeller<'a> {
             Predicate::HasPrevious => "@ true".to_owned(),
             Predicate::PreviousWithin(bound) => format!("(true Z[<={bound}] true)"),
             Predicate::Event(event) => self.signature.events[event].name.to_string(),
-            Predicate::Now(d) if self.history.definitions[d].is_rule => self.definition_name(d),
+            Predicate::Now(d)
+                if self.history.definitions[d].is_rule || self.level >= MOST_LEVELS =>
+            {
+                self.definition_name(d)
+            }
+            Predicate::Old(d) | Predicate::Expired(d) if self.level >= MOST_LEVELS => {
+                format!("@ {}", self.definition_name(d))
+            }
             Predicate::Now(d) | Predicate::Old(d) | Predicate::Expired(d) => {
                 let stored = &self.history.definitions[d];
                 let now = match stored.is_rule {
@@ -245,7 +259,11 @@ impl<'a> Labeller<'a> {
                 };
                 let is_shifted = predicate != Predicate::Now(d)
                     && (stored.is_rule || !matches!(now.kind(), Kind::Previous(_)));
-                return self.print_bare(&if is_shifted { Formula::previous(now) } else { now });
+                self.level += 1;
+                let printed =
+                    self.print_bare(&if is_shifted { Formula::previous(now) } else { now });
+                self.level -= 1;
+                return printed;
             }
             Predicate::Stored(relation) => {
                 let arguments = texts.join(", ");

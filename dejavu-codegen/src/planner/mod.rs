@@ -18,11 +18,9 @@ mod shapes;
 mod stamps;
 mod updates;
 
-pub use history::MAX_PLANNED_SIZE;
-
 use crate::lower::Core;
 use crate::plan::{Condition, Event, Idler, Plan, Relation};
-use catalog::{Catalog, Population, Storage};
+use catalog::{Catalog, Population, Role, Storage};
 use checks::Checks;
 use component::Component;
 use dejavu_runtime::{EventSignature, Signature};
@@ -88,6 +86,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
         numbers_steps: false,
         relations: BTreeMap::new(),
         expiry: Vec::new(),
+        derivation: Vec::new(),
         events: (core.ordered.iter())
             .map(|ordered| event(ordered, &mut history, &mut catalog))
             .collect(),
@@ -107,6 +106,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
         plan.idlers.extend(idle.map(|ops| Idler { properties, ops }));
         plan.expiry.extend(draft.expiry);
         stored.extend(draft.layouts);
+        plan.derivation.extend(schedule::refreshes_after(|_| true, &draft.derivations));
         derivations.extend(draft.derivations);
         shapes.extend(draft.shapes);
     }
@@ -123,6 +123,11 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
                 formula,
                 layout,
                 has_few_rows,
+                stamp: catalog[id]
+                    .columns
+                    .iter()
+                    .position(|&column| history.variables.is_step(column)),
+                is_saved: matches!(catalog.role(id), Role::Part(..) | Role::Sets(_)),
                 derivation: derivations.remove(&id),
             },
         )
@@ -190,7 +195,7 @@ fn check_size(spec: &Spec, property: usize, history: &History) -> Result<(), Dia
     if !history.overflowed {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("a formula grows past {MAX_PLANNED_SIZE} parts when it is compiled"))
+    Err(Diagnostic::error(format!("a formula grows past {} parts when it is compiled", history.size_limit))
         .label(spec.properties[property].name.span, "in this property, or one that shares state with it")
         .hint("nest fewer time bounds and comparisons under temporal operators, or call large rules less often"))
 }

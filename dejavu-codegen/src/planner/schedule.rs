@@ -90,11 +90,17 @@ pub(super) fn refreshes(ops: &[Op], derived: &BTreeMap<RelationId, Derivation>) 
         })
         .flatten()
         .collect();
+    refreshes_after(|relation| written.contains(relation), derived)
+}
+
+pub(super) fn refreshes_after(
+    is_written: impl Fn(&RelationId) -> bool,
+    derived: &BTreeMap<RelationId, Derivation>,
+) -> Vec<Op> {
     let (mut refreshed, mut logs) = (Vec::new(), BTreeSet::new());
     for (&relation, derivation) in derived {
         let reads = derivation.reads().into_iter();
-        let changed: Vec<_> =
-            reads.filter_map(|read| read.log()).filter(|log| written.contains(log)).collect();
+        let changed: Vec<_> = reads.filter_map(|read| read.log()).filter(&is_written).collect();
         if !changed.is_empty() {
             refreshed.push(relation);
         }

@@ -1,7 +1,7 @@
 //! Stores when things happened, where storing which came after which would take a row per pair.
 
 use super::events::is_momentary;
-use super::history::History;
+use super::history::{History, Retention};
 use crate::formula::{Formula, Kind, Limit, Predicate, Term, Variable};
 use itertools::Itertools;
 
@@ -28,10 +28,11 @@ impl History {
         if independent.is_empty() || !applies {
             return None;
         }
-        let (started, last_start) = self.last(start, others);
+        let (started, last_start) = self.last(start, others, Retention::WhileTrue);
         let mut conjuncts = vec![last_start.clone()];
         for keep in independent {
-            let (cancelled, last_cancel) = self.last(&!keep, Formula::constant(true));
+            let (cancelled, last_cancel) =
+                self.last(&!keep, Formula::constant(true), Retention::WhileNeeded);
             let is_later = before(Predicate::Less, started, cancelled);
             self.keep_only_after(&last_cancel, cancelled, &last_start, started);
             conjuncts.push(!Formula::exists(cancelled, Formula::and([last_cancel, is_later])));
@@ -85,8 +86,11 @@ impl History {
         let is_first = Formula::and([earlier.clone(), !self.old(definition)])
             .instantiate(&stored.parameters, terms);
         let (first, stamped) = self.stamped(&is_first);
-        let first_earlier = self.now(Formula::since(Formula::constant(true), Limit::None, stamped));
-        let (last, last_later) = self.last(&later, Formula::constant(true));
+        let first_earlier = self.now(
+            Formula::since(Formula::constant(true), Limit::None, stamped),
+            Retention::WhileTrue,
+        );
+        let (last, last_later) = self.last(&later, Formula::constant(true), Retention::WhileTrue);
         let order =
             if reading == Predicate::Now(definition) { Predicate::AtMost } else { Predicate::Less };
         let earlier =
@@ -95,12 +99,15 @@ impl History {
     }
 
     /// A variable, and the formula that makes it the last step of `moment`, while `keep` holds.
-    fn last(&mut self, moment: &Formula, keep: Formula) -> (Variable, Formula) {
+    fn last(
+        &mut self,
+        moment: &Formula,
+        keep: Formula,
+        retention: Retention,
+    ) -> (Variable, Formula) {
         let (step, stamped) = self.stamped(moment);
-        (
-            step,
-            self.now(Formula::since(Formula::and([keep, !moment.clone()]), Limit::None, stamped)),
-        )
+        let keep = Formula::and([keep, !moment.clone()]);
+        (step, self.now(Formula::since(keep, Limit::None, stamped), retention))
     }
 
     fn stamped(&mut self, moment: &Formula) -> (Variable, Formula) {

@@ -3,8 +3,8 @@ use dejavu_driver::trace::{Event, Flow, Trace};
 use dejavu_driver::{Check, Options, Status};
 use dejavu_runtime::phase::Phase;
 use dejavu_runtime::{
-    Binding, Context, EventError, EventSignature, Monitor, Number, Relation, Signature, Table,
-    Time, Verdict, Violation,
+    Binding, Context, EventError, EventSignature, Label, Monitor, Number, Relation, Signature,
+    Table, Time, Verdict, Violation,
 };
 use std::path::PathBuf;
 use tempfile::TempDir;
@@ -77,8 +77,8 @@ impl Monitor for Files {
         Self { has_time_bound: self.has_time_bound, ..Self::default() }
     }
 
-    fn labels(&self) -> Vec<[&str; 2]> {
-        vec![["open", "[open(f, \"r\"), close(f))"]]
+    fn labels(&self) -> Vec<Label<'_>> {
+        vec![Label::primary("open", "[open(f, \"r\"), close(f))")]
     }
 
     fn parts(&self) -> (&Context, Vec<&dyn Relation>) {

@@ -89,7 +89,6 @@ impl Relation for Table {
             }
             _ => return None,
         }
-        self.settle();
         Some(())
     }
 }

@@ -100,7 +100,12 @@ impl Compiler<'_> {
             let (candidate, free) = (&candidates[*at], candidates[*at].free());
             let is_table =
                 candidate.as_atom().is_some_and(|(p, _)| self.catalog.population(p).is_some());
-            let fits = free.is_subset(&covered) || (is_table && !free.is_disjoint(&covered));
+            let connects = |link: &Formula| {
+                let is_stored =
+                    link.has(|predicate| !predicate.is_comparison()) && self.is_state(link, scope);
+                is_stored && !link.free().is_disjoint(free) && !link.free().is_disjoint(&covered)
+            };
+            let fits = free.is_subset(&covered) || (is_table && candidates.iter().any(connects));
             !chosen.contains(at) && fits && self.is_state(candidate, scope)
         }) {
             covered.extend(candidates[at].free());

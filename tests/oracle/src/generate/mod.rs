@@ -33,6 +33,13 @@ pub fn case(seed: u64) -> Case {
     }
 }
 
+/// A trace for a spec that uses the same events as random specs do.
+pub fn case_for(spec: &str, seed: u64) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let length = rng.usize(10..45);
+    Case { trace: traces::trace(&mut rng, spec, length, false), spec: spec.to_owned() }
+}
+
 /// Whether a verdict changes early on. Those that never change hide most faults.
 fn starts_lively(case: &Case) -> bool {
     let Some(spec) = dejavu_syntax::parse(&case.spec).spec else { return true };
