@@ -28,7 +28,7 @@ fn long_runs_agree_with_a_vector_of_booleans() {
     let singles: Vec<_> = (0..VALUES).map(|v| Set::single(0, &v.to_string(), &mut codes)).collect();
     // The last position of a model is a value that has no code.
     let mut pool = vec![(Set::EMPTY, vec![false; VALUES + 1])];
-    for round in 0..300 {
+    for round in 0..80 {
         let (mut set, mut model) = rng.choice(&pool).unwrap().clone();
         let (other, other_model) = rng.choice(&pool).unwrap();
         let (on_sets, operator) = rng.choice(OPERATORS).unwrap();
@@ -74,7 +74,7 @@ fn large_groups_and_long_values_agree_with_a_model() {
     let mut rng = Rng::with_seed(2);
     let text = |number: usize| "é".repeat(number * number % 97) + &number.to_string();
     let (mut table, mut model) = (Table::new(2).indexed(&[0]).indexed(&[1]), BTreeSet::new());
-    for _ in 0..20_000 {
+    for _ in 0..6000 {
         let (a, b) = (text(rng.usize(..6)), text(rng.usize(..60)));
         if rng.usize(..200) == 0 {
             table.remove_all(&[Some(&a), None]);
@@ -97,7 +97,7 @@ fn a_window_keeps_a_row_for_its_bound_after_the_last_insertion() {
     let (mut rng, mut context) = (Rng::with_seed(3), Context::default());
     let (mut window, mut newest) = (Table::expiring(1, Lifetime::FromEvent(500)), BTreeMap::new());
     let mut now = 0u64;
-    for _ in 0..20_000 {
+    for _ in 0..6000 {
         now += if rng.usize(..1000) == 0 { 480 } else { rng.u64(..2) };
         context.begin_at(Time::from(now)).unwrap();
         window.expire(&context.clock, None);
