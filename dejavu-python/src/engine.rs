@@ -184,12 +184,12 @@ impl Engine {
         self.flush(py)
     }
 
-    #[pyo3(signature = (status, error=String::new()))]
-    fn finish(&self, py: Python<'_>, status: &str, error: String) -> PyResult<()> {
+    #[pyo3(signature = (status, error=""))]
+    fn finish(&self, py: Python<'_>, status: &str, error: &str) -> PyResult<()> {
         let ending = match status {
             "finished" => Ending::Finished,
             "stopped" => Ending::Stopped,
-            _ => Ending::Error(error),
+            _ => Ending::Error(error.into()),
         };
         let finished = py.detach(|| self.lock().finish(&ending));
         self.flushing(py, finished.map_err(Failure))

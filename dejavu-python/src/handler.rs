@@ -120,6 +120,7 @@ pub struct Handler {
     pub input: EventSignature,
     /// For each parameter, with those of `input` first.
     casts: Vec<(String, Cast)>,
+    takes_any_keyword: bool,
 }
 
 #[pymethods]
@@ -130,11 +131,12 @@ impl Handler {
         function: Py<PyAny>,
         parameters: Vec<(String, Bound<'_, PyAny>)>,
         required: usize,
+        takes_any_keyword: bool,
     ) -> Self {
         let names: Vec<_> = parameters.iter().take(required).map(|(name, _)| &**name).collect();
         let input = EventSignature::new(event, &names);
         let casts = parameters.into_iter().map(|(name, target)| (name, Cast::new(target)));
-        Self { function, input, casts: casts.collect() }
+        Self { function, input, casts: casts.collect(), takes_any_keyword }
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
@@ -173,7 +175,9 @@ impl Handler {
     }
 
     fn keywords<'py>(&self, named: &Bound<'py, PyDict>) -> Fallible<Bound<'py, PyDict>> {
-        self.check_count(named.len())?;
+        if !self.takes_any_keyword {
+            self.check_count(named.len())?;
+        }
         let keywords = named.copy()?;
         for (name, cast) in &self.casts {
             if let Some(value) = named.get_item(name)? {

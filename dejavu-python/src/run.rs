@@ -76,7 +76,7 @@ pub fn run(
     };
     let finished = py.detach(|| engine.lock().finish(&ending));
     let Progress { findings, read, bad_events, place, .. } = progress;
-    let run = Run::new(py, &signature, findings, bad_events)?;
+    let run = Run::of(py, &signature, findings, bad_events)?;
     let Err(error) = ended else { return Ok(finished.map(|()| run).map_err(Failure)?) };
     let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
     let note = format!("{place}{read} events of the trace were processed");

@@ -9,7 +9,7 @@ use dejavu_runtime::{Signature, Time};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyIterator, PySlice, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyIterator, PyList, PySlice, PyTuple, PyType};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -157,6 +157,19 @@ impl Violations {
         builtins.call_method1("map", (this.getattr("__getitem__")?, indexes))?.try_iter()
     }
 
+    /// Compares as a list does.
+    fn __eq__(&self, other: &Bound<'_, PyAny>) -> PyResult<bool> {
+        PyList::new(other.py(), self.unpacked(0)?)?.eq(other)
+    }
+
+    /// Pickles as a list.
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Vec<Violation>,))> {
+        Ok((py.get_type::<PyList>(), (self.unpacked(0)?,)))
+    }
+
     fn __repr__(&self) -> String {
         format!("<{} violations>", self.starts.len())
     }
@@ -247,12 +260,12 @@ pub struct Run {
     bad_events: u64,
     /// How often each property was violated.
     counts: Py<PyDict>,
-    violations: Py<Violations>,
+    violations: Py<PyAny>,
     passed: bool,
 }
 
 impl Run {
-    pub fn new(
+    pub fn of(
         py: Python<'_>,
         signature: &Signature,
         findings: Findings,
@@ -261,13 +274,30 @@ impl Run {
         let passed = bad_events == 0 && !findings.has_violations();
         let counts = signature.properties.iter().map(|name| name.as_str()).zip(findings.counts);
         let (counts, violations) =
-            (counts.into_py_dict(py)?.unbind(), Py::new(py, findings.violations)?);
+            (counts.into_py_dict(py)?.unbind(), findings.violations.into_py_any(py)?);
         Ok(Self { events: findings.events, bad_events, counts, violations, passed })
     }
 }
 
 #[pymethods]
 impl Run {
+    /// Only for unpickling.
+    #[new]
+    fn new(
+        events: u64,
+        bad_events: u64,
+        counts: Py<PyDict>,
+        violations: Py<PyAny>,
+        passed: bool,
+    ) -> Self {
+        Self { events, bad_events, counts, violations, passed }
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.events, self.bad_events, &self.counts, &self.violations, self.passed)
+            .into_pyobject(py)
+    }
+
     fn __bool__(&self) -> bool {
         self.passed
     }

@@ -14,15 +14,13 @@ Cast = Callable[[Any], Any]
 
 
 def handler(event: str, function: Function) -> _native.Handler:
-    parameters = [
-        parameter
-        for parameter in inspect.signature(function).parameters.values()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    ]
+    declared = inspect.signature(function).parameters.values()
+    takes_any_keyword = any(each.kind == each.VAR_KEYWORD for each in declared)
+    parameters = [p for p in declared if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     required = [parameter for parameter in parameters if parameter.default is parameter.empty]
     optional = [parameter for parameter in parameters if parameter.default is not parameter.empty]
     casts = [(each.name, _parameter_cast(function, each)) for each in required + optional]
-    return _native.Handler(event, function, casts, len(required))
+    return _native.Handler(event, function, casts, len(required), takes_any_keyword)
 
 
 def cast(value: Any, annotation: Any) -> Any:

@@ -84,6 +84,7 @@ class Handler:
         function: Callable[..., Any],
         parameters: list[tuple[str, Callable[[Any], Any] | None]],
         required: int,
+        takes_any_keyword: bool,
     ) -> Handler: ...
 
 @final

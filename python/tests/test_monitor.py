@@ -104,6 +104,13 @@ def test_one_argument_moves_the_files_or_turns_them_off():
     assert Path("here/there/output/resultFile").read_text() == "1\n"
 
 
+def test_a_monitor_that_is_replaced_leaves_no_file(write):
+    for _ in range(3):
+        monitor = Monitor(write("a.qtl", FILES))
+        monitor.step("close", "a")
+    assert sorted(os.listdir("output")) == ["ast.dot", "resultFile"]
+
+
 def shut(file: int):
     return "close", file
 

@@ -131,6 +131,8 @@ def test_args_as_a_dict():
 
     assert monitor.verify({"name": "p", "args": {"b": "1", "a": "3"}})["Modified Event"] == "open,2"
     assert verdicts(monitor, {"name": "close", "args": {"f": 2}}) == ["opened=true"]
+    event("q")(lambda **named: ["open", *named.values()])
+    assert monitor.verify({"name": "q", "args": {"a": 1}})["Modified Event"] == "open,1"
     with pytest.raises(ValueError, match=r"close\(f\)"):
         monitor.verify({"name": "close", "args": {"file": 2}})
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import pickle
 import signal
 import threading
 from pathlib import Path
@@ -61,7 +62,7 @@ def test_callbacks_and_fail_fast(write):
     run = Monitor(FILES).run(trace, on_violation=seen.append)
     assert ([v.line for v in seen], len(run.violations), run.counts) == ([1, 3], 0, {"opened": 2})
     run = Monitor(FILES).run(trace, on_violation=seen.append, keep_violations=True)
-    assert seen[2:] == list(run.violations) == seen[:2]
+    assert seen[2:] == run.violations == seen[:2]
     assert Monitor(FILES).run(trace, fail_fast=True).events == 1
 
 
@@ -71,6 +72,8 @@ def test_errors_say_where(write):
     error = raised.value
     assert (error.file, error.line, error.events_processed) == ("a.csv", 2, 1)
     assert len(error.partial_results.violations) == 1
+    copy = pickle.loads(pickle.dumps(error))
+    assert (copy.line, copy.partial_results.violations) == (2, error.partial_results.violations)
     with pytest.raises(TraceError, match="no times"):
         Monitor(TIMED).run("a.csv")
     with pytest.raises(FileNotFoundError):

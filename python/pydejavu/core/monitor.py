@@ -77,7 +77,7 @@ class Monitor:
     """Judges events against a spec, after their handlers.
 
     Args:
-        i_spec: The spec's text, or the `Path` of its file.
+        i_spec: The spec's text, or the path of its file.
         i_bits: Has no effect, since the number of values has no limit.
         i_mode: "debug" prints what each event changes; "profile" writes `dejavu-profile.csv`.
         i_statistics: Prints each violation.
@@ -380,7 +380,9 @@ class Monitor:
 
 
 def _compile(spec: StrPath) -> _native.Spec:
-    return _native.Spec(spec) if isinstance(spec, str) else _native.Spec.load(spec)
+    if isinstance(spec, str) and not (spec.endswith(".qtl") and os.path.isfile(spec)):
+        return _native.Spec(spec)
+    return _native.Spec.load(spec)
 
 
 event = Monitor.event
