@@ -48,6 +48,7 @@ impl Cast {
         Self { kind, target: target.unbind() }
     }
 
+    #[inline]
     fn text<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
         let boolean = |truth| PyBool::new(py, truth).to_owned().into_any();
         let string = || PyString::new(py, text).into_any();
@@ -171,7 +172,7 @@ impl Handler {
         for ((name, cast), value) in self.casts.iter().zip(values) {
             arguments.push(convert(cast, value).map_err(|error| self.uncast(py, name, error))?);
         }
-        Ok(PyTuple::new(py, arguments)?)
+        Ok(PyTuple::new(py, &arguments)?)
     }
 
     fn keywords<'py>(&self, named: &Bound<'py, PyDict>) -> Fallible<Bound<'py, PyDict>> {

@@ -56,20 +56,29 @@ impl Engine {
         origin: &Origin<'_>,
         sink: &mut impl Sink,
     ) -> Fallible<()> {
-        let items: Few<_> = if let Ok(tuple) = output.cast::<PyTuple>() {
-            tuple.iter().collect()
+        if let Ok(tuple) = output.cast::<PyTuple>() {
+            self.emit_items(tuple.iter(), || not_an_event(handler, output), origin, sink)
         } else if let Ok(list) = output.cast::<PyList>() {
-            list.iter().collect()
+            self.emit_items(list.iter(), || not_an_event(handler, output), origin, sink)
         } else if output.is_none() {
-            return Ok(());
+            Ok(())
         } else {
-            Few::new()
-        };
-        let Some(name) = items.first().and_then(|name| name.cast::<PyString>().ok()) else {
-            return Err(not_an_event(handler, output).into());
-        };
-        let values = texts(items[1..].iter().cloned(), self.handler_floats)?;
-        self.judge(output.py(), name.to_str()?, &borrowed(&values), origin, sink)
+            Err(not_an_event(handler, output).into())
+        }
+    }
+
+    #[inline]
+    fn emit_items<'py>(
+        &self,
+        mut items: impl Iterator<Item = Bound<'py, PyAny>>,
+        nameless: impl FnOnce() -> PyErr,
+        origin: &Origin<'_>,
+        sink: &mut impl Sink,
+    ) -> Fallible<()> {
+        let name = items.next().and_then(|name| name.cast_into::<PyString>().ok());
+        let name = name.ok_or_else(nameless)?;
+        let values = texts(items, self.handler_floats)?;
+        self.judge(name.py(), name.to_str()?, &borrowed(&values), origin, sink)
     }
 
     /// Judges an event that has no handler.

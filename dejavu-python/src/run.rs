@@ -105,7 +105,7 @@ enum Held<'a> {
     Python { _lock: PythonLock },
 }
 
-/// Keeps Python's lock between calls of `Python::attach`, which then need not wait for it.
+/// Python's lock, for longer than one call of `Python::attach`.
 struct PythonLock(ffi::PyGILState_STATE, std::marker::PhantomData<*const ()>);
 
 impl PythonLock {
@@ -117,7 +117,7 @@ impl PythonLock {
 
 impl Drop for PythonLock {
     fn drop(&mut self) {
-        // SAFETY: this is the acquiring thread, and every `attach` since has returned.
+        // SAFETY: this is the acquiring thread, and it has left all Python code.
         unsafe { ffi::PyGILState_Release(self.0) }
     }
 }
@@ -141,7 +141,8 @@ impl Session<'_> {
             self.held = Held::Nothing;
             self.held = Held::Python { _lock: PythonLock::acquire() };
         }
-        Python::attach(|py| act(self, py)).map_err(|failure| failure.0)
+        // SAFETY: `held` has Python's lock, and no `act` changes `held`.
+        act(self, unsafe { Python::assume_attached() }).map_err(|failure| failure.0)
     }
 
     #[inline(always)]

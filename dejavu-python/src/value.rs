@@ -16,6 +16,7 @@ pub enum Floats {
     Truncated,
 }
 
+#[inline]
 pub fn text(value: &Bound<'_, PyAny>, floats: Floats) -> PyResult<Text> {
     if let Ok(text) = value.cast_exact::<PyString>() {
         Ok(text.to_str()?.into())
@@ -44,6 +45,7 @@ fn float_text(number: f64, floats: Floats) -> Text {
     text
 }
 
+#[inline(always)]
 pub fn texts<'py>(
     values: impl IntoIterator<Item = Bound<'py, PyAny>>,
     floats: Floats,
@@ -55,8 +57,11 @@ pub fn texts<'py>(
     Ok(texts)
 }
 
+#[inline(always)]
 pub fn borrowed(texts: &[Text]) -> Few<&str> {
-    texts.iter().map(Text::as_str).collect()
+    let mut values = Few::new();
+    texts.iter().for_each(|text| values.push(text.as_str()));
+    values
 }
 
 /// The text that the monitor sees for a value.

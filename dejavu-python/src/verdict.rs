@@ -100,6 +100,31 @@ pub struct Violations {
     starts: Vec<usize>,
 }
 
+/// Copies text whole, where `postcard::to_extend` goes a byte at a time.
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appender<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
 impl Violations {
     /// Writes the fields of a [`Violation`], in their order.
     fn push(&mut self, step: &Step<'_>, violation: &dejavu_runtime::Violation) {
@@ -112,7 +137,7 @@ impl Violations {
         let fields =
             (property, number, raw_number, event.name, event.values, ticks, place, bindings);
         self.starts.push(self.bytes.len());
-        self.bytes = postcard::to_extend(&fields, std::mem::take(&mut self.bytes))
+        postcard::serialize_with_flavor(&fields, Appender(&mut self.bytes))
             .expect("a vector takes any plain data");
     }
 
