@@ -4,6 +4,7 @@ mod answers;
 mod explanations;
 mod lint;
 mod measure;
+mod operational;
 mod peers;
 mod plot;
 mod sections;

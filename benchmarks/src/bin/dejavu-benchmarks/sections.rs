@@ -30,6 +30,8 @@ pub enum Section {
     Explanations,
     /// Time to lint each example and workload
     Lint,
+    /// Time with and without an operational program
+    Operational,
 }
 
 pub fn run(shop: &Workshop) -> Result<()> {
@@ -52,6 +54,7 @@ pub fn run(shop: &Workshop) -> Result<()> {
             Section::Lint => crate::lint::section(shop),
             Section::Store => crate::store::section(shop),
             Section::Explanations => crate::explanations::run(shop),
+            Section::Operational => crate::operational::run(shop),
         }?;
     }
     ensure!(shop.faults.get() == 0, "{} runs failed or gave wrong answers", shop.faults.get());

@@ -13,7 +13,7 @@ use std::process::Command;
 use std::{env, io};
 
 /// Programs are optimised if the suite is, so that a debug build is a quick way to try it out.
-const PROFILE: (&str, &str) =
+pub const PROFILE: (&str, &str) =
     if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
 
 pub struct Workshop {
@@ -54,7 +54,7 @@ pub fn prepare(command: &mut Command) -> Result<Usage> {
     Ok(usage)
 }
 
-fn cargo_build(directory: &Path, target: &Path) -> Command {
+pub fn cargo_build(directory: &Path, target: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--profile", PROFILE.0, "--target-dir"]).arg(target);
     cargo.current_dir(directory);
