@@ -4,10 +4,10 @@ use crate::{Project, Run, SPEC, VIOLATION, target};
 use std::path::Path;
 
 /// The versions that are already downloaded.
-const LOCK: &str = include_str!("../../Cargo.lock");
+pub const LOCK: &str = include_str!("../../Cargo.lock");
 
 impl Project {
-    fn cargo(&self, directory: &str, arguments: &str) -> Run {
+    pub fn cargo(&self, directory: &str, arguments: &str) -> Run {
         Run::of(self.command(env!("CARGO"), arguments).current_dir(self.path(directory)))
     }
 }
@@ -36,6 +36,11 @@ fn build_makes_a_program_for_each_spec_from_one_cache() {
     assert_eq!(second.stderr.matches("Compiling").count(), 1, "{}", second.stderr);
     Run::of(&mut project.command(project.path("first.exe"), "trace.csv")).gives(1, VIOLATION);
     Run::of(&mut project.command(project.path("bin/second.exe"), "trace.csv")).gives(1, "renamed");
+    project.write("shut.pqtl", "on open(f: str) output close(f)");
+    project
+        .dejavu("build files.qtl --out third.exe --debug --operational shut.pqtl")
+        .gives(0, "Built");
+    Run::of(&mut project.command(project.path("third.exe"), "trace.csv")).gives(1, "number 1:");
 }
 
 const PRODUCT: &str = r#"

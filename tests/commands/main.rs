@@ -4,6 +4,7 @@ mod analysis;
 mod building;
 mod explaining;
 mod junit;
+mod operational;
 mod report;
 mod store;
 mod usage;
