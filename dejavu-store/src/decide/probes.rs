@@ -33,14 +33,19 @@ impl Probe {
 /// The probes of one property, those that say most coming last.
 pub fn of(spec: &Spec, index: usize, atoms: &BTreeSet<Atom<'_>>) -> Vec<(Probe, Property)> {
     let property = &spec.properties[index];
-    let ((_, body), triggers) = (split(property), triggers(atoms));
+    let ((outer, body), triggers) = (split(property), triggers(atoms));
     if atom_count(body) * triggers.len().max(1) > MAX_PROBES {
         return Vec::new();
     }
     let mut probes = Vec::new();
     for holds in [false, true] {
-        for (at, exit) in exits((body, holds)).iter().enumerate() {
+        // Where the property holds, its body does for all values. A violation says less.
+        for (at, exit) in exits((body, holds), holds).iter().enumerate() {
             for (is_fallback, trigger) in &triggers {
+                // A violation here reports values that the event lacks, so the search would be vain.
+                if !holds && trigger.is_past && given(trigger).len() < outer.len() {
+                    continue;
+                }
                 let (atom, atom_holds) = (exit.atom.0.to_string().into(), exit.atom.1);
                 let probe =
                     Probe { property: index, holds, atom, atom_holds, given: given(trigger) };
@@ -100,7 +105,7 @@ fn matched(spec: &Spec, atom: &Atom<'_>) -> Formula {
     })
 }
 
-/// `!Exists outer . trigger & path & atom`
+/// `!Exists outer . trigger & path`
 fn never(property: &Property, trigger: Formula, exit: &Exit<'_>) -> Formula {
     let (quantifiers, body) = split(property);
     let outer = quantifiers.iter().filter_map(|quantifier| match &quantifier.kind {
@@ -108,7 +113,7 @@ fn never(property: &Property, trigger: Formula, exit: &Exit<'_>) -> Formula {
         _ => None,
     });
     let mut conjuncts = vec![trigger];
-    conjuncts.extend(exit.path.iter().chain([&exit.atom]).map(literal));
+    conjuncts.extend(exit.path.iter().map(literal));
     if outer.clone().any(|(domain, _)| domain == Domain::Seen) {
         // A lower-case quantifier ranges over the values of all the atoms in its scope.
         conjuncts.push(formula(FormulaKind::Or(vec![
