@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod agenda;
 #[cfg(feature = "c")]
 pub mod c;
 mod context;
@@ -21,6 +22,7 @@ mod table;
 mod time;
 mod value;
 
+pub use agenda::Agenda;
 pub use context::{Clock, Context};
 pub use flag::Flag;
 pub use meter::Meter;

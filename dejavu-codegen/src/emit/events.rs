@@ -9,8 +9,6 @@ use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-/// With more idlers than this, calling each from every event would make the code quadratic.
-const MOST_IDLERS_CALLED: usize = 4;
 const NO_PARAMETERS: &[&str] = &[];
 
 pub(super) struct Methods<'a> {
@@ -70,7 +68,7 @@ impl<'a> Methods<'a> {
             })
             .collect();
         let begin = if self.plan.is_timed() {
-            quote!(self.begin(time.into())?;)
+            quote!(self.context.begin_at(time.into())?;)
         } else {
             quote!(self.context.begin();)
         };
@@ -98,7 +96,7 @@ impl<'a> Methods<'a> {
     }
 
     fn idle_calls(&self, concerned: &[usize]) -> TokenStream {
-        if self.idlers.len() > MOST_IDLERS_CALLED {
+        if self.plan.has_agenda {
             let concerned = concerned.iter().copied().map(number);
             return quote!(self.idle(&[#(#concerned),*]););
         }
@@ -124,17 +122,6 @@ impl<'a> Methods<'a> {
     }
 
     pub(super) fn private(&self) -> TokenStream {
-        let expiry = Scope::new(self.plan, NO_PARAMETERS).ops(&self.plan.expiry);
-        let begin = self.plan.is_timed().then(|| {
-            quote! {
-                /// Moves the clock on, and drops what has expired.
-                fn begin(&mut self, time: Time) -> Result<(), EventError> {
-                    self.context.begin_at(time)?;
-                    #expiry
-                    Ok(())
-                }
-            }
-        });
         let finish = self.has_codes.then(|| {
             quote! {
                 /// Now and then, forgets the values that no set needs.
@@ -147,7 +134,7 @@ impl<'a> Methods<'a> {
             }
         });
         let (idlers, views) = (self.idlers(), self.views());
-        quote!(#begin #finish #idlers #views)
+        quote!(#finish #idlers #views)
     }
 
     fn idlers(&self) -> TokenStream {
@@ -164,12 +151,18 @@ impl<'a> Methods<'a> {
             quote!(#doc fn #name(&mut self) { #ops })
         });
         let (names, indexes) = (&self.idlers, (0..self.idlers.len()).map(number));
-        let all = (names.len() > MOST_IDLERS_CALLED).then(|| {
+        let count = number(names.len());
+        let all = self.plan.has_agenda.then(|| {
             quote! {
-                /// A step for the properties that the event does not concern.
+                /// A step for the properties that the event does not concern, if they have work.
                 #[inline(never)]
                 fn idle(&mut self, concerned: &[usize]) {
-                    #(if !concerned.contains(&#indexes) { self.#names(); })*
+                    for idler in self.context.agenda.due(#count, concerned, &self.context.clock) {
+                        match idler {
+                            #(#indexes => self.#names(),)*
+                            _ => {}
+                        }
+                    }
                 }
             }
         });

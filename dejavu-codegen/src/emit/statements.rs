@@ -52,6 +52,16 @@ impl Scope<'_> {
                     quote!(self.#refresh();)
                 }
             },
+            Op::Rest { idler, busy, windows } => {
+                let idler = number(*idler);
+                let alarms = windows
+                    .iter()
+                    .filter(|_| *busy != Condition::ALWAYS)
+                    .map(|&window| self.field(window));
+                let alarms = quote!(#(self.context.agenda.wake_for(#idler, &#alarms);)*);
+                let wake = self.guarded(busy, quote!(self.context.agenda.wake(#idler);));
+                if alarms.is_empty() { wake } else { quote!(#wake else { #alarms }) }
+            }
             Op::Settle(relation) => {
                 let field = self.field(*relation);
                 quote!(#field.settle();)

@@ -57,6 +57,14 @@ impl Machine {
                     }
                 }
                 Op::Expire { window, into } => self.expire(*window, *into),
+                Op::Rest { idler, busy, .. } if self.holds(busy, &[]) => {
+                    self.context.agenda.wake(*idler)
+                }
+                Op::Rest { idler, windows, .. } => {
+                    for window in windows {
+                        self.context.agenda.wake_for(*idler, self.stored[window.0].table());
+                    }
+                }
                 Op::Refresh(relation) => self.refresh(plan, *relation),
                 Op::Settle(relation) => match &mut self.stored[relation.0] {
                     Stored::Flag(flag) => flag.settle(),

@@ -37,7 +37,6 @@ impl Interpreter {
         let (plan, machine) = (&*self.plan, &mut self.machine);
         if plan.is_timed() {
             machine.context.begin_at(time)?;
-            machine.run(plan, &plan.expiry, &[]);
         } else {
             machine.context.begin();
         }
@@ -49,9 +48,15 @@ impl Interpreter {
         } else {
             machine.run(plan, ops, values);
         }
-        for (index, idler) in plan.idlers.iter().enumerate() {
-            if event.is_none_or(|event| !event.concerns.contains(&index)) {
-                machine.run(plan, &idler.ops, &[]);
+        let concerned = event.map_or(&[][..], |event| &event.concerns);
+        if plan.has_agenda {
+            let Context { agenda, clock, .. } = &mut machine.context;
+            for idler in agenda.due(plan.idlers.len(), concerned, clock) {
+                machine.run(plan, &plan.idlers[idler].ops, &[]);
+            }
+        } else {
+            for idler in (0..plan.idlers.len()).filter(|idler| !concerned.contains(idler)) {
+                machine.run(plan, &plan.idlers[idler].ops, &[]);
             }
         }
         Ok(())

@@ -43,13 +43,14 @@ impl Plan {
             idlers.flat_map(|(_, idler)| &idler.ops).collect_vec()
         };
         for (signature, event) in self.signature.events.iter().zip(&self.events) {
-            let ops = event.ops.iter().chain(idle(&event.concerns));
+            // With an agenda, the others sleep unless they have work of their own.
+            let ops = event
+                .ops
+                .iter()
+                .chain(idle(&event.concerns).into_iter().filter(|_| !self.has_agenda));
             lines.extend(self.describe_step(&call(&signature.name, &signature.parameters), ops));
         }
         lines.extend(self.describe_step("any other event", idle(&[]).into_iter()));
-        if !self.expiry.is_empty() {
-            lines.extend(self.describe_step("time passing", self.expiry.iter()));
-        }
         lines.join("\n") + "\n"
     }
 
@@ -90,7 +91,7 @@ impl Plan {
             Op::Write { relation, .. } | Op::Let { purpose: relation, .. } => ("updates", relation),
             Op::Expire { window, .. } => ("expires rows of", window),
             Op::Refresh(relation) => ("refreshes", relation),
-            Op::Settle(_) => return None,
+            Op::Settle(_) | Op::Rest { .. } => return None,
         };
         Some(format!("{verb} {}", self.relations[relation].name))
     }

@@ -20,13 +20,13 @@ pub struct Plan {
     /// In snake case, and unique.
     pub(crate) property_identifiers: Vec<String>,
     pub(crate) relations: BTreeMap<RelationId, Relation>,
-    /// Runs first in every step of a spec with time bounds.
-    pub(crate) expiry: Vec<Op>,
     /// Fills the derived relations, once the others have been loaded.
     pub(crate) derivation: Vec<Op>,
     /// In the order of the signature.
     pub(crate) events: Vec<Event>,
     pub(crate) idlers: Vec<Idler>,
+    /// Whether idlers run only when due, and end with [`Op::Rest`].
+    pub(crate) has_agenda: bool,
     /// One more than the greatest [`Local`].
     pub(crate) locals: usize,
     /// Whether any op uses [`Operand::Step`].
@@ -164,6 +164,12 @@ pub enum Op {
     Refresh(RelationId),
     /// Forgets the changes that derived relations have now seen.
     Settle(RelationId),
+    /// Has an idler woken at the next step if it is `busy`, and else when one of `windows` expires.
+    Rest {
+        idler: usize,
+        busy: Condition,
+        windows: Vec<RelationId>,
+    },
 }
 
 /// One way to violate a property.

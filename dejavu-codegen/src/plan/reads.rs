@@ -18,6 +18,8 @@ pub enum Read {
     Set { relation: RelationId, key: Vec<usize> },
     /// The table of codes, which every set query needs.
     Codes,
+    /// The time since the previous step.
+    Pause,
 }
 
 impl Read {
@@ -25,7 +27,7 @@ impl Read {
         match self {
             Self::Row(relation) | Self::Occupancy(relation) => Some(*relation),
             Self::Rows { relation, .. } | Self::Set { relation, .. } => Some(*relation),
-            Self::Codes => None,
+            Self::Codes | Self::Pause => None,
         }
     }
 
@@ -55,9 +57,18 @@ impl Op {
                     _ => {}
                 }
             }
+            Self::Rest { busy, .. } => reads.condition(busy),
             Self::Expire { .. } | Self::Refresh(_) | Self::Settle(_) => {}
         }
         reads.0
+    }
+}
+
+impl Condition {
+    pub(crate) fn depends_on_pause(&self) -> bool {
+        let mut reads = Reads::default();
+        reads.condition(self);
+        reads.0.contains(&Read::Pause)
     }
 }
 
@@ -145,6 +156,7 @@ impl Reads {
                 self.0.push(Read::Rows { relation, key: Vec::new(), access: Access::Gained });
             }
             Condition::Outnumbers(groups) => groups.iter().for_each(|rows| self.rows(rows)),
+            Condition::PreviousWithin(_) => self.0.push(Read::Pause),
             Condition::Finds(search) => self.search(search),
             Condition::Inhabited(query) => self.set(query),
             _ => {}

@@ -3,11 +3,12 @@
 use super::catalog::{Population, Role, Storage};
 use super::checks::Checks;
 use super::layouts::Demands;
+use super::rest;
 use super::schedule::{self, Update};
 use super::shapes::{Phase, Shape, Shapes};
 use super::updates::Updater;
 use super::{Layouts, Rung};
-use crate::plan::{Access, Change, Derivation, Layout, Op, Read, RelationId, Step};
+use crate::plan::{Access, Change, Condition, Derivation, Layout, Op, Read, RelationId, Step};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Something for each event that matters, and for `None`, which stands for all others.
@@ -20,7 +21,9 @@ fn for_event<T>(by_event: &ByEvent<T>, event: Option<usize>) -> &T {
 /// The plan of one component.
 pub(super) struct Draft {
     pub(super) steps: ByEvent<Vec<Op>>,
-    pub(super) expiry: Vec<Op>,
+    /// Whether the step for `None` may have anything to do.
+    pub(super) busy: Condition,
+    pub(super) windows: Vec<RelationId>,
     pub(super) layouts: BTreeMap<RelationId, Layout>,
     pub(super) derivations: BTreeMap<RelationId, Derivation>,
     pub(super) shapes: BTreeMap<usize, Shape>,
@@ -84,7 +87,8 @@ impl<'a> Drafter<'a> {
             self.demands.keys().map(|&relation| (relation, self.layout(relation))).collect();
         Ok(Draft {
             steps: events.into_iter().map(|event| (event, self.step(&checks, event))).collect(),
-            expiry: self.expiry(),
+            busy: rest::busy(&self.unordered_idle_ops(&checks), &layouts),
+            windows: self.windows().collect(),
             penalty: self.penalty(&layouts),
             layouts,
             derivations: self.derivations,
@@ -226,11 +230,26 @@ impl<'a> Drafter<'a> {
             .map(|(relation, ops)| Update::new(relation, ops.clone()));
         let writes = schedule::order(updates.collect(), self.shapes.catalog);
         let refreshes = schedule::refreshes(&writes, &self.derivations);
-        [checks_in(Phase::BeforeWrites), writes, refreshes, checks_in(Phase::AfterWrites)].concat()
+        let ops =
+            [checks_in(Phase::BeforeWrites), writes, refreshes, checks_in(Phase::AfterWrites)]
+                .concat();
+        // Rows need not expire until they are read, unless the step at which they did is of interest.
+        let expiry = self.expiry();
+        let is_timely = expiry.iter().any(|op| matches!(op, Op::Expire { into: Some(_), .. }));
+        if ops.is_empty() && !is_timely { ops } else { [expiry, ops].concat() }
+    }
+
+    fn unordered_idle_ops(&self, checks: &[ByEvent<Option<(Phase, Op)>>]) -> Vec<Op> {
+        let checks = checks.iter().flat_map(|checks| &checks[&None]).map(|(_, op)| op);
+        let updates = self.updates.values().flat_map(|updates| &updates[&None]);
+        checks.chain(updates).cloned().chain(self.expiry()).collect()
+    }
+
+    fn windows(&self) -> impl Iterator<Item = RelationId> {
+        self.demands.keys().copied().filter(|&relation| self.lifetime(relation).is_some())
     }
 
     fn expiry(&self) -> Vec<Op> {
-        let windows = self.demands.keys().filter(|&&relation| self.lifetime(relation).is_some());
         let expired = |window| {
             self.shapes
                 .catalog
@@ -238,7 +257,7 @@ impl<'a> Drafter<'a> {
                 .filter(|id| self.demands.contains_key(id))
         };
         let ops: Vec<_> =
-            windows.map(|&window| Op::Expire { window, into: expired(window) }).collect();
+            self.windows().map(|window| Op::Expire { window, into: expired(window) }).collect();
         [ops.clone(), schedule::refreshes(&ops, &self.derivations)].concat()
     }
 

@@ -13,13 +13,14 @@ mod history;
 mod labels;
 mod layouts;
 mod query;
+mod rest;
 mod schedule;
 mod shapes;
 mod stamps;
 mod updates;
 
 use crate::lower::Core;
-use crate::plan::{Condition, Event, Idler, Plan, Relation};
+use crate::plan::{Condition, Event, Idler, Op, Plan, Relation};
 use catalog::{Catalog, Population, Role, Storage};
 use checks::Checks;
 use component::Component;
@@ -31,6 +32,9 @@ use query::Compiler;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
+/// Up to this many idlers, running all is cheaper than keeping an agenda.
+const MOST_IDLERS_AWAKE: usize = 4;
+
 /// Which layouts the planner may use. All but `Best` exist so that tests can compare them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layouts {
@@ -41,7 +45,7 @@ pub enum Layouts {
     KeyedSets,
     /// One BDD for each relation.
     SingleSets,
-    /// Any of these for each relation, chosen by a seed.
+    /// Any of these for each relation, chosen by a seed, and always an agenda.
     Mixed(u64),
 }
 
@@ -85,7 +89,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
         locals: 0,
         numbers_steps: false,
         relations: BTreeMap::new(),
-        expiry: Vec::new(),
+        has_agenda: false,
         derivation: Vec::new(),
         events: (core.ordered.iter())
             .map(|ordered| event(ordered, &mut history, &mut catalog))
@@ -94,6 +98,7 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
     };
     let (mut stored, mut derivations, mut shapes) =
         (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    let mut rests = Vec::new();
     for component in components(spec, core, &mut history)? {
         let mut draft = component.plan(&mut history, &mut catalog, layouts);
         let properties: Vec<_> = component.checks.iter().map(|checks| checks.property).collect();
@@ -103,12 +108,23 @@ pub(crate) fn plan(spec: &Spec, core: &Core, layouts: Layouts) -> Result<Plan, D
             plan.events[event].ops.extend(ops);
             plan.events[event].concerns.extend(idle.is_some().then_some(plan.idlers.len()));
         }
-        plan.idlers.extend(idle.map(|ops| Idler { properties, ops }));
-        plan.expiry.extend(draft.expiry);
+        if let Some(ops) = idle {
+            rests.push(Op::Rest {
+                idler: plan.idlers.len(),
+                busy: draft.busy,
+                windows: draft.windows,
+            });
+            plan.idlers.push(Idler { properties, ops });
+        }
         stored.extend(draft.layouts);
         plan.derivation.extend(schedule::refreshes_after(|_| true, &draft.derivations));
         derivations.extend(draft.derivations);
         shapes.extend(draft.shapes);
+    }
+    plan.has_agenda =
+        rests.len() > if let Layouts::Mixed(_) = layouts { 0 } else { MOST_IDLERS_AWAKE };
+    if plan.has_agenda {
+        plan.idlers.iter_mut().zip(rests).for_each(|(idler, rest)| idler.ops.push(rest));
     }
     let mut labeller = Labeller::new(&history, &catalog, &shapes, &plan.signature);
     let relations = stored.into_iter().map(|(id, layout)| {

@@ -236,6 +236,12 @@ impl Table {
         self.meter.stop(started);
     }
 
+    /// The last moment, in ticks, at which nothing has expired.
+    #[inline]
+    pub(crate) fn next_expiry(&self) -> Option<i128> {
+        if let Members::Timed(window) = &self.members { window.next_expiry() } else { None }
+    }
+
     /// The rows inserted since [`Table::settle`]. Some may have gone again.
     #[inline]
     pub fn gained(&self) -> &[Row] {
