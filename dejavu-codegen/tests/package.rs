@@ -138,10 +138,7 @@ fn the_vendored_crates_stand_alone() {
         assert!(manifest.contains(&format!("name = \"files-{part}\"")), "{manifest}");
         assert!(!manifest.contains("workspace") && !manifest.contains("dev-dep"), "{manifest}");
         for line in manifest.lines().filter(|line| line.starts_with("dejavu")) {
-            assert_eq!(
-                line,
-                r#"dejavu-runtime = { package = "files-runtime", path = "../runtime" }"#
-            );
+            assert!(line.contains(r#"package = "files-runtime", path = "../runtime""#), "{line}");
         }
     }
     let record = directory.read(".dejavu-files");

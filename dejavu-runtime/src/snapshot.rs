@@ -1,7 +1,7 @@
 //! A monitor's state as bytes. The driver's checkpoints have this format too.
 //!
 //! Every version has the mark, the version and the spec's fingerprint first and a CRC-32 of all
-//! else last. The types in [`v1`] fix what lies between, whatever becomes of the types in memory.
+//! else last. The types in `v1` fix what lies between, whatever becomes of the types in memory.
 
 use crate::phase::{Phase, PhaseError, Pipeline, Verdicts};
 use crate::{Monitor, State, StateError};

@@ -7,8 +7,16 @@ use itertools::Itertools;
 
 /// Arguments for `cargo` that build the two C libraries of a package, after which come
 /// `--release` and the like.
-pub const C_LIBRARY_ARGUMENTS: [&str; 5] =
-    ["rustc", "--lib", "--no-default-features", "--features=c", "--crate-type=staticlib,cdylib"];
+pub const C_LIBRARY_ARGUMENTS: [&str; 6] = [
+    "rustc",
+    "--lib",
+    "--no-default-features",
+    "--features=c",
+    "--crate-type=staticlib,cdylib",
+    // LTO would merge the standard library into the monitor's object file, where it clashes with
+    // that of any other static Rust library.
+    "--config=profile.release.lto=false",
+];
 
 pub(super) struct CInterface<'a> {
     prefix: String,
