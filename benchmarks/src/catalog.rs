@@ -31,7 +31,7 @@ pub struct Workload {
     pub spec_name: &'static str,
     pub spec: String,
     pub format: Format,
-    timed: bool,
+    pub timed: bool,
     /// Without this, the state grows with the trace, to a twentieth of its length.
     live: Option<usize>,
     long_values: bool,

@@ -2,6 +2,7 @@
 
 mod answers;
 mod explanations;
+mod latency;
 mod lint;
 mod measure;
 mod operational;
@@ -67,6 +68,9 @@ struct Options {
     /// The trace lengths for `memory`
     #[arg(long, value_delimiter = ',', default_value = "1000000,20000000")]
     memory_events: Vec<usize>,
+    /// The trace length for `latency`
+    #[arg(long, default_value_t = 1_000_000)]
+    latency_events: usize,
     /// The trace length for `peers`
     #[arg(long, default_value_t = 100_000)]
     peer_events: usize,

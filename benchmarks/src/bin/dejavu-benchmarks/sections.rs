@@ -2,9 +2,9 @@
 
 use crate::answers::Answers;
 use crate::measure::Outcome;
-use crate::plot;
 use crate::table::{Ratio, count, figure, heading, megabytes, ratio, row, seconds};
 use crate::workshop::{Comparison, Workshop, home, prepare};
+use crate::{latency, plot};
 use anyhow::{Error, Result, ensure};
 use clap::ValueEnum;
 use dejavu_benchmarks::{Group, Workload};
@@ -18,6 +18,8 @@ pub enum Section {
     Speed,
     /// Peak memory on short and long streams with bounded live state
     Memory,
+    /// Time per event through the typed and the C interface
+    Latency,
     /// Time against MonPoly and DejaVu, if either is given
     Peers,
     /// Time on each case of a corpus
@@ -48,6 +50,7 @@ pub fn run(shop: &Workshop) -> Result<()> {
         match section {
             Section::Speed => speed(shop),
             Section::Memory => memory(shop),
+            Section::Latency => latency::run(shop),
             Section::Peers => peers(shop),
             Section::Corpus => corpus(shop),
             Section::Build => build(shop),

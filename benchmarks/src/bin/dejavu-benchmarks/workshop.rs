@@ -55,8 +55,12 @@ pub fn prepare(command: &mut Command) -> Result<Usage> {
 }
 
 pub fn cargo_build(directory: &Path, target: &Path) -> Command {
+    cargo("build", directory, target)
+}
+
+pub fn cargo(action: &str, directory: &Path, target: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--quiet", "--profile", PROFILE.0, "--target-dir"]).arg(target);
+    cargo.args([action, "--quiet", "--profile", PROFILE.0, "--target-dir"]).arg(target);
     cargo.current_dir(directory);
     cargo
 }
@@ -114,9 +118,18 @@ impl Workshop {
         Ok(TraceFile(path))
     }
 
+    pub fn crate_directory(&self, workload: &Workload) -> PathBuf {
+        self.directory.join("crates").join(workload.spec_name)
+    }
+
+    /// One target directory for all crates, so that the libraries are built once.
+    pub fn target(&self) -> PathBuf {
+        self.directory.join("target")
+    }
+
     /// The commands that generate a workload's crate and that build it in `target`.
     pub fn recipe(&self, workload: &Workload, target: &Path) -> Result<[Command; 2]> {
-        let out = self.directory.join("crates").join(workload.spec_name);
+        let out = self.crate_directory(workload);
         let mut generate = Command::new(&self.dejavu);
         generate.arg("generate").arg(self.spec(workload)?).arg("--out").arg(&out);
         generate.args(["--name", workload.spec_name]);
@@ -129,9 +142,8 @@ impl Workshop {
         Program(command, Dialect::DejaVu)
     }
 
-    fn generated(&self, workload: &Workload, trace: &Path) -> Result<Program> {
-        // One target directory, so that the libraries are built once.
-        let target = self.directory.join("target");
+    pub fn generated(&self, workload: &Workload, trace: &Path) -> Result<Program> {
+        let target = self.target();
         if self.built.borrow_mut().insert(workload.spec_name) {
             for mut command in self.recipe(workload, &target)? {
                 prepare(&mut command)?;
