@@ -2,6 +2,8 @@
 
 mod analysis;
 mod building;
+mod c_interface;
+mod embedding;
 mod explaining;
 mod junit;
 mod operational;
