@@ -6,7 +6,7 @@ use crate::plan::{
     Access, Column, Condition, Connective, Layout, Operand, Ordering, Rows, Search, SetExpression,
     SetInput, SetQuery, Step,
 };
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
 /// A boolean expression, and how tightly it binds.
@@ -14,6 +14,8 @@ struct Expression(TokenStream, Precedence);
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Precedence {
+    /// At the start of a statement, a block would end it.
+    Block,
     Or,
     And,
     Comparison,
@@ -52,7 +54,7 @@ impl Expression {
             false => {
                 let operands = operands.map(|operand| match operand.1 {
                     Precedence::And => operand.within(Precedence::Comparison),
-                    _ => operand.0,
+                    _ => operand.within(Precedence::Or),
                 });
                 Self(quote!(#(#operands)||*), Precedence::Or)
             }
@@ -103,7 +105,11 @@ impl Scope<'_> {
             Condition::Inhabited(query) => {
                 let test =
                     self.set_then(query, |set| Expression::call(quote!(#set.is_empty()), !sign).0);
-                return Expression(test, Precedence::Unary);
+                let is_block = matches!(test.clone().into_iter().next(), Some(TokenTree::Group(_)));
+                return Expression(
+                    test,
+                    if is_block { Precedence::Block } else { Precedence::Unary },
+                );
             }
             Condition::Local(local) => {
                 let name = &self.locals[local];
