@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 const BLOCK_EVENTS: usize = 2048;
 const BLOCK_TEXT: usize = 256 << 10;
@@ -23,7 +23,7 @@ pub struct Recording {
     /// The events after those in the file.
     tail: Block,
     /// The block that was read last, and its position.
-    cached: Option<(usize, Rc<Block>)>,
+    cached: Option<(usize, Arc<Block>)>,
 }
 
 struct Extent {
@@ -85,11 +85,11 @@ impl Recording {
     }
 
     /// The block that has this event.
-    pub(crate) fn block_of(&mut self, event: u64) -> io::Result<Rc<Block>> {
+    pub(crate) fn block_of(&mut self, event: u64) -> io::Result<Arc<Block>> {
         self.block(self.written.partition_point(|extent| extent.last_event < event))
     }
 
-    fn block(&mut self, position: usize) -> io::Result<Rc<Block>> {
+    fn block(&mut self, position: usize) -> io::Result<Arc<Block>> {
         if let Some((_, block)) = self.cached.as_ref().filter(|(at, _)| *at == position) {
             return Ok(block.clone());
         }
@@ -102,7 +102,7 @@ impl Recording {
             }
             _ => self.tail.clone(),
         };
-        Ok(self.cached.insert((position, Rc::new(block))).1.clone())
+        Ok(self.cached.insert((position, Arc::new(block))).1.clone())
     }
 
     pub(crate) fn time(&mut self, event: u64) -> io::Result<Time> {

@@ -12,9 +12,6 @@ pub struct Store {
     explainer: Explainer,
 }
 
-// SAFETY: the explainer caches a block in an `Rc`, whose clones all end within its own calls.
-unsafe impl Send for Store {}
-
 impl Store {
     pub fn open(path: &Path, run: &Run<'_>) -> Result<Self, Error> {
         let recorder = Recorder::start(path, run).map_err(Error::new)?;

@@ -1,12 +1,12 @@
 //! What the commands that analyse a spec have in common.
 
-use super::{load, protect};
+use super::{load, protect, written};
 use dejavu_analysis::{Budget, Subject, Trace};
 use dejavu_codegen::Report;
 use dejavu_driver::{Status, printable};
 use dejavu_syntax::{Diagnostic, Spec};
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -111,12 +111,7 @@ pub fn say_trace(trace: &Trace, is_timed: bool) -> Result<(), Report> {
 }
 
 pub fn print(text: &str) -> Result<(), Report> {
-    match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Report::io("write the answer", Path::new("standard output"))(error))
-        }
-        _ => Ok(()),
-    }
+    written(anstream::stdout().write_all(text.as_bytes()))
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), Report> {

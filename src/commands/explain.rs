@@ -1,6 +1,6 @@
 //! `dejavu explain`
 
-use super::{Outcome, load, note};
+use super::{Outcome, load, note, written};
 use clap::ValueEnum;
 use dejavu_codegen::Report;
 use dejavu_driver::{Error, Status, Summary, TraceOptions};
@@ -9,7 +9,7 @@ use dejavu_explain::{
 };
 use dejavu_syntax::{Diagnostic, Spec};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Explain {
@@ -66,14 +66,12 @@ impl Explain {
         if explanations.is_empty() {
             note(&format!("No violation to explain. Events read: {}", summary.events));
         }
-        match self.write(&explanations, &mut io::stdout().lock()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Report::io("write the explanation", Path::new("standard output"))(error))
-            }
-            _ if summary.bad_events > 0 => Ok(Status::Error),
-            _ if explanations.iter().all(|explanation| explanation.holds) => Ok(Status::Passed),
-            _ => Ok(Status::Violated),
-        }
+        written(self.write(&explanations, &mut io::stdout().lock()))?;
+        Ok(match explanations.iter().all(|explanation| explanation.holds) {
+            _ if summary.bad_events > 0 => Status::Error,
+            true => Status::Passed,
+            false => Status::Violated,
+        })
     }
 
     /// The positions of the properties to explain.

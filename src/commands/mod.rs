@@ -102,3 +102,13 @@ fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Res
     }
     Ok(())
 }
+
+/// The outcome of writing to standard output. A reader that has stopped listening is no fault.
+fn written(result: std::io::Result<()>) -> Result<(), Report> {
+    match result {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Report::io("write the answer", Path::new("standard output"))(error))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,10 +1,9 @@
 //! `dejavu plan`
 
-use super::{Outcome, load};
-use dejavu_codegen::Report;
+use super::{Outcome, load, written};
 use dejavu_driver::Status;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Plan {
@@ -15,11 +14,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(self) -> Outcome {
         let description = load(&self.spec)?.plan.describe();
-        match writeln!(io::stdout(), "{}", description.trim_end()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Report::io("write the plan", Path::new("standard output"))(error))
-            }
-            _ => Ok(Status::Passed),
-        }
+        written(writeln!(io::stdout(), "{}", description.trim_end()))?;
+        Ok(Status::Passed)
     }
 }
