@@ -1,7 +1,9 @@
 //! Rust identifiers for the names in a spec.
 
+use dejavu_runtime::Signature;
 use foldhash::HashSet;
 use heck::ToSnakeCase;
+use itertools::Itertools;
 
 /// Hands out snake-case identifiers, each at most once and none a keyword.
 #[derive(Clone, Default)]
@@ -13,7 +15,9 @@ impl UniqueNames {
     }
 
     pub fn claim(&mut self, wanted: &str) -> String {
-        let mut stem = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_snake_case();
+        let mut stem = deunicode::deunicode(wanted)
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            .to_snake_case();
         if !stem.starts_with(|c: char| c.is_ascii_lowercase()) {
             stem.insert(0, 'v');
         }
@@ -28,4 +32,15 @@ impl UniqueNames {
     pub(crate) fn release(&mut self, name: &str) {
         self.0.remove(name);
     }
+}
+
+/// The method for each event. Where two names collide, the order of the spec does not decide, so
+/// that moving a declaration cannot swap two methods under their callers.
+pub(crate) fn event_methods(signature: &Signature) -> Vec<String> {
+    let mut names = UniqueNames::besides(&["on", "on_other_event"]);
+    let mut methods = vec![String::new(); signature.events.len()];
+    for (at, event) in signature.events.iter().enumerate().sorted_by_key(|(_, event)| &event.name) {
+        methods[at] = names.claim(&format!("on_{}", event.name));
+    }
+    methods
 }

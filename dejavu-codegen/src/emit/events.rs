@@ -2,7 +2,7 @@
 
 use super::scope::{Name, Scope, number, string};
 use super::{docs, refresh_function};
-use crate::names::UniqueNames;
+use crate::names::{UniqueNames, event_methods};
 use crate::plan::{Derivation, Event, Operand, Plan};
 use dejavu_runtime::EventSignature;
 use itertools::Itertools;
@@ -20,14 +20,12 @@ pub(super) struct Methods<'a> {
 
 impl<'a> Methods<'a> {
     pub(super) fn new(plan: &'a Plan) -> Self {
-        let mut names = UniqueNames::besides(&["on", "on_other_event", "idle"]);
-        let mut claim =
-            |prefix, name| format_ident!("{}", names.claim(&format!("{prefix}_{name}")));
-        let events = plan.signature.events.iter().map(|event| claim("on", &event.name)).collect();
-        let idlers = plan
-            .idlers
-            .iter()
-            .map(|idler| claim("idle", &plan.signature.properties[idler.properties[0]]));
+        let mut names = UniqueNames::besides(&["idle"]);
+        let events =
+            event_methods(&plan.signature).iter().map(|name| format_ident!("{name}")).collect();
+        let mut claim = |name| format_ident!("{}", names.claim(&format!("idle_{name}")));
+        let idlers =
+            plan.idlers.iter().map(|idler| claim(&plan.signature.properties[idler.properties[0]]));
         Self { plan, events, idlers: idlers.collect(), has_codes: plan.has_codes() }
     }
 

@@ -117,6 +117,7 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
         let (text, line) = (string(text), number(*line));
         quote!(Some((#text, #line)))
     });
+    let count = number(names.len());
     let derivation = Scope::new(plan, &[] as &[&str]).ops(&plan.derivation);
     let derive = (!derivation.is_empty()).then(|| quote!(fn derive(&mut self) { #derivation }));
     let fingerprint: TokenStream =
@@ -140,11 +141,13 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
             #derive
 
             fn parts(&self) -> (&Context, Vec<&dyn Relation>) {
-                (&self.context, vec![#(&self.#names),*])
+                let relations: [&dyn Relation; #count] = [#(&self.#names),*];
+                (&self.context, relations.into())
             }
 
             fn parts_mut(&mut self) -> (&mut Context, Vec<&mut dyn Relation>) {
-                (&mut self.context, vec![#(&mut self.#names),*])
+                let relations: [&mut dyn Relation; #count] = [#(&mut self.#names),*];
+                (&mut self.context, relations.into())
             }
         }
     }

@@ -105,6 +105,17 @@ fn simplify_since(left: &Formula, limit: Limit, right: &Formula) -> Option<Formu
     if matches!(limit, Limit::None | Limit::Within(_)) && right.is_permanent() {
         return Some(right.clone());
     }
+    // Of the events in `P[<=d] (e & P a(x))`, the last is best, so no row need be renewed for each `x`.
+    let passing =
+        Formula::and(right.conjuncts().iter().filter(|part| !part.is_permanent()).cloned());
+    if matches!(limit, Limit::Within(_))
+        && left.is(true)
+        && !passing.has(Predicate::is_ordering)
+        && passing.free() != right.free()
+    {
+        let ever = Formula::since(left.clone(), Limit::None, right.clone());
+        return Some(Formula::and([Formula::since(left.clone(), limit, passing), ever]));
+    }
     // `P (a(x) | b(y))` is an infinite relation, while `P a(x)` and `P b(y)` are finite.
     let disjuncts = right.disjuncts();
     let since = |right| Formula::since(left.clone(), limit, right);

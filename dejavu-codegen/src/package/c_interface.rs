@@ -1,7 +1,7 @@
 //! The C header, and the list of functions that the runtime exports for it.
 
 use super::PackageName;
-use crate::names::UniqueNames;
+use crate::names::{UniqueNames, event_methods};
 use dejavu_runtime::Signature;
 use itertools::Itertools;
 
@@ -40,14 +40,14 @@ impl<'a> CInterface<'a> {
             event: None,
             parameters: Vec::new(),
         };
-        let mut names = UniqueNames::besides(&["on", &other.name]);
+        let names = event_methods(signature);
         let events = signature.events.iter().enumerate().map(|(index, event)| {
             let call = format!("{}({})", event.name, event.parameters.join(", "));
             // The suffix keeps clear of the keywords and macros of C and C++.
             let mut taken = UniqueNames::besides(&["dejavu_value"]);
             let parameters = event.parameters.iter().map(|p| taken.claim(&format!("{p}_value")));
             Function {
-                name: names.claim(&format!("on_{}", event.name)),
+                name: names[index].clone(),
                 comment: format!("The event `{}`.", call.trim_end_matches("()").escape_debug()),
                 event: Some(index),
                 parameters: parameters.collect(),

@@ -66,6 +66,18 @@ impl Condition {
         }
     }
 
+    /// Whether a search has a result.
+    pub fn finds(search: Search) -> Self {
+        match search.as_slice() {
+            [] => Self::Constant(false),
+            steps if steps.iter().any(|step| matches!(step, Step::Found(_))) => Self::ALWAYS,
+            [Step::If(condition, body)] if matches!(body[..], [Step::Found(_)]) => {
+                condition.clone()
+            }
+            _ => Self::Finds(search),
+        }
+    }
+
     pub fn iff(left: Self, right: Self) -> Self {
         match (left, right) {
             (Self::Constant(true), other) | (other, Self::Constant(true)) => other,

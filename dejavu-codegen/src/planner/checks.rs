@@ -45,6 +45,10 @@ impl Checks {
     pub(super) fn steps(&self, history: &History) -> BTreeSet<Option<usize>> {
         let mut steps: BTreeSet<_> = self.by_event.keys().copied().collect();
         let unguarded = self.by_event[&None].iter().map(|violation| &violation.formula);
+        // Storing a temporal operator can bring an event atom to the top.
+        steps.extend(
+            unguarded.clone().flat_map(Formula::atoms).map(|(predicate, _)| predicate.event()),
+        );
         for definition in unguarded.flat_map(|formula| history.definitions_of(formula)) {
             steps.extend(history.steps_of(definition));
         }

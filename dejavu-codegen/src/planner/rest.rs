@@ -1,6 +1,6 @@
 //! When a group of properties may sleep through the events that do not concern it.
 
-use crate::plan::{Change, Condition, Layout, Op, RelationId, Search, Step, Witness};
+use crate::plan::{Change, Condition, Layout, Op, RelationId, Witness};
 use std::collections::BTreeMap;
 
 /// A condition on the state without which `ops`, run at a later step, do nothing until a row
@@ -13,7 +13,7 @@ pub(super) fn busy(ops: &[Op], layouts: &BTreeMap<RelationId, Layout>) -> Condit
 fn acts(op: &Op, layouts: &BTreeMap<RelationId, Layout>) -> Condition {
     let condition = match op {
         Op::Check { cases, .. } => any(cases.iter().map(|case| match &case.witness {
-            Witness::Search(search) => finds(search),
+            Witness::Search(search) => Condition::finds(search.clone()),
             Witness::Set(_) => Condition::ALWAYS,
         })),
         Op::Write { relation, when, change } => {
@@ -35,16 +35,9 @@ fn changes(relation: RelationId, change: &Change, layout: &Layout) -> Condition 
         (Change::Insert(row), Layout::Flag) => !contains(row),
         (Change::Put(row, value), _) => !Condition::iff(value.clone(), contains(row)),
         (Change::Edit(edits), _) => {
-            any([finds(&edits.removals), finds(&edits.insertions)].into_iter())
+            Condition::finds([&edits.removals[..], &edits.insertions].concat())
         }
         _ => Condition::ALWAYS,
-    }
-}
-
-fn finds(search: &Search) -> Condition {
-    match search.iter().any(|step| matches!(step, Step::Found(_))) {
-        false if !search.is_empty() => Condition::Finds(search.clone()),
-        is_certain => Condition::Constant(is_certain),
     }
 }
 

@@ -76,6 +76,7 @@ fn bad_json_records() {
         (r#"{"event": "close", "file": "a""#, "not one JSON object"),
         (r#"["close", "a"]"#, "expected an object"),
         (r#"{"op": "close"}"#, "--name-field"),
+        (r#"{"type": "close", "name": "db", "file": "a"}"#, "`type` is `close`"),
         (r#"{"event": "close"}"#, "no field `file`"),
         (r#"{"event": "close", "file": null}"#, "`file` has null"),
         (r#"{"event": "close", "file": "a", "file": "b"}"#, "repeated"),

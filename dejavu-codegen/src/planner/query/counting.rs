@@ -81,7 +81,7 @@ impl Compiler<'_> {
     }
 }
 
-fn group(atom: &Formula, scope: &Scope) -> Option<Rows> {
+pub(super) fn group(atom: &Formula, scope: &Scope) -> Option<Rows> {
     let (Predicate::Stored(table), terms) = atom.as_atom()? else { return None };
     let pattern = terms.iter().map(|term| operand(term, scope)).collect();
     Some(Rows { table, access: Access::Count, pattern, names: Vec::new() })

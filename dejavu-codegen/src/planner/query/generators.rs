@@ -1,5 +1,6 @@
 //! Chooses the conjunct whose rows a loop runs over, and builds the loop.
 
+use super::counting::group;
 use super::search::{either, when};
 use super::{Compiler, Goal, Scope, is_bound, open_variable, operand};
 use crate::formula::{Formula, Kind, Predicate, Term, Variable};
@@ -113,13 +114,78 @@ impl Compiler<'_> {
             Kind::Atom(..) => {
                 let (atom, rest) =
                     self.through_view(&generator, &rest, scope).unwrap_or((generator, rest));
-                return self.for_each(&atom, Formula::and(rest), goal, scope);
+                let guard = self.some_end_passes(&atom, &rest, goal, scope)?;
+                return Some(when(guard, self.over_smaller(&atom, &rest, goal, scope)?));
             }
             _ => generator.disjuncts(),
         };
         let search =
             |branch| self.search(&Formula::and(rest.iter().cloned().chain([branch])), goal, scope);
         either(branches.into_iter().map(search), goal)
+    }
+
+    /// Loops over `atom`, or over a whole table of `rest` with the same open variables while that
+    /// is the smaller.
+    fn over_smaller(
+        &mut self,
+        atom: &Formula,
+        rest: &[Formula],
+        goal: &Goal,
+        scope: &Scope,
+    ) -> Option<Search> {
+        let search = self.for_each(atom, Formula::and(rest.to_vec()), goal, scope)?;
+        let open = |atom: &Formula| {
+            atom.free().iter().filter(|v| !scope.contains(v)).copied().collect_vec()
+        };
+        let cost = |conjunct: &Formula| conjunct.as_atom().and(self.costs(conjunct, scope)[1]);
+        let is_rival =
+            |other: &Formula| cost(other) >= Some(Cost::SCAN) && open(other) == open(atom);
+        let is_keyed = matches!(cost(atom), Some(Cost::Group { .. }));
+        let Some(at) = rest.iter().position(is_rival).filter(|_| is_keyed && self.takes_shortcuts)
+        else {
+            return Some(search);
+        };
+        let mut others = rest.to_vec();
+        let rival = std::mem::replace(&mut others[at], atom.clone());
+        let alternative = self.for_each(&rival, Formula::and(others), goal, scope)?;
+        let is_larger =
+            Condition::Outnumbers(Box::new([group(atom, scope)?, group(&rival, scope)?]));
+        Some([when(is_larger.clone(), alternative), when(!is_larger, search)].concat())
+    }
+
+    /// Where no single row decides, a loop is still needless unless each ordering holds at its end.
+    fn some_end_passes(
+        &mut self,
+        atom: &Formula,
+        rest: &[Formula],
+        goal: &Goal,
+        scope: &Scope,
+    ) -> Option<Condition> {
+        let (predicate, terms) = atom.as_atom()?;
+        let is_large = self.catalog.population(predicate) > Some(Population::Transient);
+        let is_decided = deciding_end(terms, &Formula::and(rest.to_vec()), scope).is_some();
+        let mut guard = Condition::ALWAYS;
+        if !self.takes_shortcuts
+            || goal.wants_all
+            || !is_large
+            || is_decided
+            || self.is_single_row(terms, scope)
+        {
+            return Some(guard);
+        }
+        for conjunct in rest {
+            let is_ordering = conjunct.literal().0.as_atom().is_some_and(|(p, _)| p.is_ordering());
+            let is_local = conjunct.free().iter().all(|&v| scope.contains(&v) || atom.mentions(v));
+            if is_ordering && is_local && deciding_end(terms, conjunct, scope).is_some() {
+                guard = guard.and(Condition::finds(self.for_each(
+                    atom,
+                    conjunct.clone(),
+                    &Goal::first(&[]),
+                    scope,
+                )?));
+            }
+        }
+        Some(guard)
     }
 
     fn for_each(

@@ -10,7 +10,7 @@ pub(super) use search::{Goal, forced_pins};
 
 use super::catalog::{Catalog, Storage};
 use crate::formula::{Formula, Kind, Predicate, Term, Variable, Variables};
-use crate::plan::{Condition, Operand, Ordering, Step};
+use crate::plan::{Condition, Operand, Ordering};
 use itertools::Itertools;
 
 /// The variables that enclosing loops have bound, outermost first.
@@ -66,15 +66,7 @@ impl<'a> Compiler<'a> {
 
     /// Whether some values of the variables outside `scope` satisfy `formula`.
     fn satisfiable(&mut self, formula: &Formula, scope: &Scope) -> Option<Condition> {
-        let search = self.search(formula, &Goal::first(&[]), scope)?;
-        Some(match search.as_slice() {
-            [] => Condition::Constant(false),
-            [Step::Found(_)] => Condition::ALWAYS,
-            [Step::If(condition, body)] if matches!(body[..], [Step::Found(_)]) => {
-                condition.clone()
-            }
-            _ => Condition::Finds(search),
-        })
+        Some(Condition::finds(self.search(formula, &Goal::first(&[]), scope)?))
     }
 
     fn test(&self, predicate: Predicate, terms: &[Term], scope: &Scope) -> Option<Condition> {
