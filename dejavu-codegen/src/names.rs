@@ -4,6 +4,7 @@ use dejavu_runtime::Signature;
 use foldhash::HashSet;
 use heck::ToSnakeCase;
 use itertools::Itertools;
+use std::cmp::Reverse;
 
 /// Hands out snake-case identifiers, each at most once and none a keyword.
 #[derive(Clone, Default)]
@@ -34,12 +35,14 @@ impl UniqueNames {
     }
 }
 
-/// The method for each event. Where two names collide, the order of the spec does not decide, so
-/// that moving a declaration cannot swap two methods under their callers.
+/// The method for each event. Where two names collide, lower case wins and not the order of the
+/// spec, so that moving a declaration cannot swap two methods under their callers.
 pub(crate) fn event_methods(signature: &Signature) -> Vec<String> {
     let mut names = UniqueNames::besides(&["on", "on_other_event"]);
     let mut methods = vec![String::new(); signature.events.len()];
-    for (at, event) in signature.events.iter().enumerate().sorted_by_key(|(_, event)| &event.name) {
+    for (at, event) in
+        signature.events.iter().enumerate().sorted_by_key(|(_, event)| Reverse(&event.name))
+    {
         methods[at] = names.claim(&format!("on_{}", event.name));
     }
     methods

@@ -157,6 +157,21 @@ pub struct Violation {
     pub bindings: Vec<Binding>,
 }
 
+/// Writes `opened with file = "a", mode = *`, with control characters escaped.
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.property)?;
+        for (at, Binding { variable, value }) in self.bindings.iter().enumerate() {
+            write!(f, "{} {variable} = ", if at == 0 { " with" } else { "," })?;
+            match value {
+                Some(value) => write!(f, "{value:?}")?,
+                None => f.write_str("*")?,
+            }
+        }
+        Ok(())
+    }
+}
+
 /// A variable and its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {

@@ -1,6 +1,6 @@
 //! Numbers, times and the letter case of booleans.
 
-use dejavu_runtime::{Number, Time, TimeError, Value, at_most, less};
+use dejavu_runtime::{Context, Number, Property, Time, TimeError, Value, at_most, less};
 
 /// Ascending. The spellings in one group are the same number.
 const NUMBERS: [&[&str]; 12] = [
@@ -52,4 +52,11 @@ fn times_are_exact_or_refused() {
 fn only_booleans_lose_their_letter_case() {
     let values = [Value::from("TRUE"), Value::from(false), Value::from("Open"), Value::from(-7)];
     assert_eq!(values.each_ref().map(|value| &**value), ["true", "false", "Open", "-7"]);
+}
+
+#[test]
+fn a_violation_prints_its_values_as_text() {
+    let mut context = Context::default();
+    context.report(Property { index: 0, name: "opened" }, &[("file", Some("a\n")), ("mode", None)]);
+    assert_eq!(context.verdict().unwrap()[0].to_string(), r#"opened with file = "a\n", mode = *"#);
 }

@@ -6,7 +6,9 @@ use std::ffi::CStr;
 use std::fmt::Debug;
 use trades::runtime::c::{self, Handle, Status};
 use trades::runtime::snapshot::Persist;
-use trades::runtime::{Context, EventError, Monitor as _, Relation, Signature, Time, Verdict};
+use trades::runtime::{
+    Context, EventError, Label, Monitor as _, Relation, Signature, Time, Verdict,
+};
 use trades::{Monitor, property};
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -114,7 +116,7 @@ impl trades::runtime::Monitor for Faulty {
         Self(Monitor::new())
     }
 
-    fn labels(&self) -> Vec<[&str; 2]> {
+    fn labels(&self) -> Vec<Label<'_>> {
         self.0.labels()
     }
 
