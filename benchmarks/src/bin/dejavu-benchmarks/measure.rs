@@ -87,7 +87,7 @@ impl Workshop {
     }
 }
 
-fn restrict(command: &mut Command, seconds: u64, bytes: u64) {
+pub fn restrict(command: &mut Command, seconds: u64, bytes: u64) {
     let limits = [(libc::RLIMIT_CPU, seconds), (libc::RLIMIT_DATA, bytes), (libc::RLIMIT_CORE, 0)];
     let apply = move || {
         for (resource, limit) in limits {

@@ -1,13 +1,16 @@
 //! Other monitoring tools. Each is timed on the trace alone, after any compiling that it needs.
 
 use crate::answers::Dialect;
-use crate::measure::{Outcome, Program};
+use crate::measure::{Outcome, Program, restrict};
 use crate::workshop::{Workshop, home};
 use anyhow::{Context, Result};
 use dejavu_benchmarks::{Format, Workload};
 use std::fs;
 use std::path::{self, Path};
 use std::process::Command;
+
+/// The CPU time that DejaVu may take to translate a spec, and again to compile its monitor.
+const PREPARATION_SECONDS: u64 = 60;
 
 impl Workshop {
     pub fn monpoly(&self, workload: &Workload, events: usize) -> Result<Outcome> {
@@ -38,6 +41,8 @@ impl Workshop {
         translate.arg("dejavu.Verify").arg(spec);
         compile.args(["-J-Xmx1g", "TraceMonitor.scala"]);
         for mut step in [translate, compile] {
+            // DejaVu's parser does not finish on some specs.
+            restrict(&mut step, PREPARATION_SECONDS, u64::MAX);
             let output = step.output().with_context(|| format!("cannot start {step:?}"))?;
             if !output.status.success() {
                 eprintln!("{step:?}: {:.2000}", String::from_utf8_lossy(&output.stderr));
