@@ -189,8 +189,12 @@ impl<'a> Lowering<'a> {
         self.scope.push(variable);
         let body = body(self, &[&names[..], &[(name.text.as_str(), variable.into())]].concat());
         self.scope.pop();
-        if domain == Domain::All || body.fixes(variable) {
+        if domain == Domain::All {
             return (variable, body);
+        }
+        if body.fixes(variable) {
+            // Nothing needs storing, and as a conjunction the body guards its own orderings.
+            return (variable, Guarded::and(vec![body]));
         }
         let seen = self.uses.seen(variable, &self.rule_uses, &mut self.core.variables);
         let seen = Guarded::atom(seen, BTreeSet::from([variable]));
