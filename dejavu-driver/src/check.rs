@@ -149,7 +149,7 @@ impl<'a> Check<'a> {
         let summary = session.judge.tally.summary();
         let status = match finished {
             Err(_) => Status::Error,
-            Ok(_) if summary.bad_events > 0 => Status::Error,
+            Ok(_) if summary.bad_events + summary.gaps > 0 => Status::Error,
             Ok(_) if summary.violations() > 0 => Status::Violated,
             Ok(true) => Status::Passed,
             Ok(false) => Status::Unfinished,

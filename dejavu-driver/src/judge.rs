@@ -28,6 +28,17 @@ pub trait Observer {
     fn flush(&mut self) -> Result<(), PhaseError> {
         Ok(())
     }
+
+    /// Called before each checkpoint, which counts on what was flushed to survive a power cut.
+    fn sync(&mut self) -> Result<(), PhaseError> {
+        Ok(())
+    }
+
+    /// Called for input that was not judged while the run goes on: a bad event that is skipped, or
+    /// a gap in a followed file.
+    fn unjudged(&mut self, _reason: &Error) -> Result<(), PhaseError> {
+        Ok(())
+    }
 }
 
 pub(crate) struct Judge<'a> {

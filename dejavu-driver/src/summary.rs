@@ -15,6 +15,9 @@ pub struct Summary {
     /// The events of the trace, before any first phase.
     pub raw_events: u64,
     pub bad_events: u64,
+    /// The places at which input may have been lost.
+    #[serde(skip)]
+    pub gaps: u64,
     /// Each property and how often it was violated, in the order of the spec.
     pub properties: Vec<(String, u64)>,
     /// The events that reached the monitor: the spec's in its order, then the others by name.

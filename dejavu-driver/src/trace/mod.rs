@@ -80,6 +80,12 @@ pub trait Consumer {
         Ok(Flow::Continue)
     }
 
+    /// Hears that input may have been lost here, as when a followed file is emptied before it was
+    /// read. Unless this is overridden, reading ends.
+    fn gap(&mut self, error: Error) -> Result<Flow, Error> {
+        Err(error)
+    }
+
     /// Called between events before each read, and many times a second while no input comes.
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
         Ok(Flow::Continue)
