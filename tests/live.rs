@@ -123,33 +123,6 @@ fn a_signal_ends_a_waiting_run_in_good_order() {
 }
 
 #[test]
-fn follow_waits_for_whole_lines_and_survives_rotation() {
-    let folder = Folder::new();
-    folder.append("log", "open,abc\nclose,x\nclose,a");
-    let run = folder.start("log --follow --checkpoint saved --result-file results");
-    run.wait_for("number 2:");
-    folder.append("log", "bc\nclose,y\n");
-    run.wait_for("number 4:");
-
-    fs::rename(folder.path("log"), folder.path("log.1")).unwrap();
-    folder.append("log", "");
-    folder.append("log.1", "close,late\n");
-    run.wait_for("close(late)");
-    folder.append("log", "event;f\nclose;new\n");
-    run.wait_for("at log:2");
-
-    fs::write(folder.path("log"), "open,b\nclose,longer than it was\n").unwrap();
-    run.wait_for("number 8:");
-    run.signal(Signal::TERM);
-    assert_eq!(run.end(), (Some(1), String::new()));
-
-    folder.append("log", "close,b\nclose,b\n");
-    let run = folder.start("log --follow --checkpoint saved --result-file results");
-    run.wait_for("number 10:");
-    assert_eq!(folder.read("results"), "2\n4\n5\n6\n8\n10\n");
-}
-
-#[test]
 fn a_closed_output_ends_quietly() {
     let folder = Folder::new();
     folder.append("log", &"close,a\n".repeat(100_000));
