@@ -34,7 +34,7 @@ impl Context {
     /// Records that a property fails for these values.
     #[cold]
     pub fn report(&mut self, property: Property, bindings: &[(&str, Option<&str>)]) {
-        let Property { index, name: property } = property;
+        let Property { index, name: property, .. } = property;
         let bindings = bindings.iter().map(|&(variable, value)| Binding {
             variable: variable.into(),
             value: value.map(Text::from),

@@ -84,6 +84,8 @@ pub type Verdict<'a> = Result<&'a [Violation], EventError>;
 pub struct Signature {
     pub events: Vec<EventSignature>,
     pub properties: Vec<Text>,
+    /// For each property, the positions in `events` of those that it mentions.
+    pub mentions: Vec<Vec<usize>>,
     /// The first time bound, such as `P[<=5]`, and its line in the spec. With one, events need times.
     pub time_bound: Option<(Text, usize)>,
     /// Identifies the spec, whatever its comments and layout.
@@ -100,6 +102,7 @@ impl Signature {
         Self {
             events: events.iter().map(|(name, names)| EventSignature::new(name, names)).collect(),
             properties: properties.iter().map(|property| property.name.into()).collect(),
+            mentions: properties.iter().map(|property| property.events.into()).collect(),
             time_bound: time_bound.map(|(text, line)| (text.into(), line)),
             fingerprint,
         }
@@ -131,6 +134,8 @@ pub struct Property<'a> {
     /// Its position in the spec, from 0.
     pub index: usize,
     pub name: &'a str,
+    /// The events that it mentions, by position in the spec.
+    pub events: &'a [usize],
 }
 
 /// An event's name and parameter names.

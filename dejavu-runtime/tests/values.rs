@@ -57,6 +57,9 @@ fn only_booleans_lose_their_letter_case() {
 #[test]
 fn a_violation_prints_its_values_as_text() {
     let mut context = Context::default();
-    context.report(Property { index: 0, name: "opened" }, &[("file", Some("a\n")), ("mode", None)]);
+    context.report(
+        Property { index: 0, name: "opened", events: &[] },
+        &[("file", Some("a\n")), ("mode", None)],
+    );
     assert_eq!(context.verdict().unwrap()[0].to_string(), r#"opened with file = "a\n", mode = *"#);
 }

@@ -2,7 +2,7 @@
 
 use crate::ast::{Callee, Formula, FormulaKind, Global, Head, Property, Span, Spec};
 use crate::parse::{Document, Rule, matched};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 impl Spec {
     pub(crate) fn new(source: &str, document: Document<'_>, events: Vec<Head>) -> Self {
@@ -47,6 +47,19 @@ impl Spec {
         let first = bounded.min_by_key(|formula| self.operator_start(formula))?;
         let start = self.operator_start(first);
         Some((first.operator(), self.line(Span { start, end: start })))
+    }
+
+    /// The positions in [`Spec::events`] of those that `property` mentions, ascending.
+    pub fn events_of(&self, property: &Property) -> Vec<usize> {
+        let event = |formula: &Formula| match &formula.kind {
+            FormulaKind::Call { name, .. } => match self.callee(property, &name.text)? {
+                Callee::Event(event) => Some(event),
+                _ => None,
+            },
+            _ => None,
+        };
+        let events: BTreeSet<_> = self.reached(property).into_iter().filter_map(event).collect();
+        events.into_iter().collect()
     }
 
     /// The subformulas of `property`, and of the macros and rules that it reaches.

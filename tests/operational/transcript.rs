@@ -24,7 +24,8 @@ impl Next for Recorder {
 /// A line for each input with what came of it, and then the last state. The phase is saved and
 /// loaded into a new one at every other input.
 pub fn transcript<P: Phase>(new: impl Fn() -> P, inputs: &[String]) -> String {
-    let signature = Signature::new(&[], &[Property { index: 0, name: "quiet" }], None, 0);
+    let signature =
+        Signature::new(&[], &[Property { index: 0, name: "quiet", events: &[] }], None, 0);
     let mut recorder = Recorder(Vec::new(), Verdicts::new(&signature));
     let (mut phase, mut text) = (new(), String::new());
     for (number, input) in inputs.iter().enumerate() {

@@ -72,8 +72,9 @@ fn properties(plan: &Plan) -> TokenStream {
     let constants = plan.signature.properties.iter().enumerate().map(|(index, name)| {
         let (doc, constant) =
             (docs::block(&plan.property_texts[index]), property_constant(plan, index));
+        let events = plan.signature.mentions[index].iter().copied().map(number);
         let (index, name) = (number(index), string(name));
-        quote!(#doc pub const #constant: Property = Property { index: #index, name: #name };)
+        quote!(#doc pub const #constant: Property = Property { index: #index, name: #name, events: &[#(#events),*] };)
     });
     let import = (!plan.signature.properties.is_empty()).then(|| {
         quote!(

@@ -44,8 +44,11 @@ impl Machine {
         for op in ops {
             match op {
                 Op::Check { property, cases } => {
-                    let property =
-                        Property { index: *property, name: &plan.signature.properties[*property] };
+                    let property = Property {
+                        index: *property,
+                        name: &plan.signature.properties[*property],
+                        events: &plan.signature.mentions[*property],
+                    };
                     cases.iter().any(|case| self.report(property, case, arguments));
                 }
                 Op::Let { local, value, .. } => {

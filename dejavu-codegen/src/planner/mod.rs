@@ -164,6 +164,7 @@ fn signature(spec: &Spec) -> Signature {
             .iter()
             .map(|property| property.name.text.as_str().into())
             .collect(),
+        mentions: spec.properties.iter().map(|property| spec.events_of(property)).collect(),
         time_bound: spec.first_time_bound().map(|(text, line)| (text.into(), line)),
         fingerprint: spec.fingerprint(),
     }
