@@ -11,7 +11,7 @@ use std::process::{Command, Output, Stdio};
 fn run(command: &mut Command, row: &Row) -> Output {
     match &row.trace {
         Some(trace) => command.arg(trace),
-        None => command.args(["-", "--timed"]),
+        None => command.args(["-", "--timed", "--allow-vacuous"]),
     };
     command.args(&row.flags).stdin(Stdio::null()).output().unwrap()
 }

@@ -115,6 +115,10 @@ pub struct TraceOptions {
     #[arg(long, value_enum, default_value_t, value_name = "ACTION", help_heading = "Running")]
     pub on_bad_event: OnBadEvent,
 
+    /// Let a trace that has none of the spec's events pass
+    #[arg(long, help_heading = "Running")]
+    pub allow_vacuous: bool,
+
     /// Wait for the last file to grow, and follow it across rotation
     #[arg(long, short, help_heading = "Running")]
     pub follow: bool,

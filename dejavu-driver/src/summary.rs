@@ -4,7 +4,14 @@ use crate::escape::printable;
 use crate::name_map::NameMap;
 use dejavu_runtime::{Signature, Text};
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::fmt;
+
+/// How many names are shown of a trace that has none of the spec's.
+const FEW_NAMES: usize = 5;
+
+/// In characters.
+const WIDEST_NAME: usize = 40;
 
 /// What a run has seen, with what it took over from a checkpoint.
 // Checkpoints store this type, so its fields are part of their format.
@@ -50,10 +57,53 @@ impl Summary {
         counts.map(u128::from).sum::<u128>() < 1 << 63
     }
 
-    /// Whether the spec has events and none of them occurred, so that the verdicts say nothing.
+    /// Whether there was no violation, and no input went unjudged.
+    pub fn is_clean(&self) -> bool {
+        self.violations() + self.bad_events + self.gaps == 0
+    }
+
+    /// Whether none of the spec's events occurred. To a spec that has none, any event will do.
     pub fn is_vacuous(&self) -> bool {
-        let mut of_spec = self.counts.iter().filter(|event| event.in_spec).peekable();
-        of_spec.peek().is_some() && of_spec.all(|event| event.count == 0)
+        let has_events = self.events_of(true).next().is_some();
+        self.events_of(has_events).all(|event| event.count == 0)
+            && (has_events || self.unlisted == 0)
+    }
+
+    /// If the run [is vacuous](Self::is_vacuous), says so, with some names from both sides.
+    pub fn vacuity(&self) -> Option<String> {
+        if !self.is_vacuous() {
+            return None;
+        }
+        let mut others: Vec<_> = self.events_of(false).collect();
+        others.sort_by_key(|event| Reverse(event.count));
+        let found = match (self.raw_events, self.unlisted + others.len() as u64) {
+            (0, _) => "the trace has no events".into(),
+            (_, 0) => "the first phase passed on no event".into(),
+            _ => format!("the trace has {}", some_names(others, self.unlisted > 0)),
+        };
+        let expected = some_names(self.events_of(true).collect(), false);
+        Some(format!(
+            "none of the spec's events occurs in the trace: the spec has {expected}; {found}"
+        ))
+    }
+
+    fn events_of(&self, spec: bool) -> impl Iterator<Item = &EventCount> {
+        self.counts.iter().filter(move |event| event.in_spec == spec)
+    }
+}
+
+/// `a`, `b` and others
+fn some_names(events: Vec<&EventCount>, has_more: bool) -> String {
+    let quoted = |event: &&EventCount| match event.name.char_indices().nth(WIDEST_NAME) {
+        Some((end, _)) => format!("`{}...`", printable(&event.name[..end])),
+        None => format!("`{}`", printable(&event.name)),
+    };
+    let names = Vec::from_iter(events.iter().take(FEW_NAMES).map(quoted)).join(", ");
+    match (events.len(), has_more) {
+        (0, false) => "none".into(),
+        (0, true) => "others".into(),
+        (..=FEW_NAMES, false) => names,
+        _ => names + " and others",
     }
 }
 
@@ -64,6 +114,9 @@ impl fmt::Display for Summary {
         if self.bad_events > 0 {
             writeln!(f, "{} bad events skipped!", self.bad_events)?;
         }
+        if self.gaps > 0 {
+            writeln!(f, "{} gaps where input may have been lost!", self.gaps)?;
+        }
         let row = |event: &EventCount| {
             let mark = match (event.in_spec, event.count) {
                 (false, _) => "  (only in the trace)",
@@ -72,14 +125,18 @@ impl fmt::Display for Summary {
             };
             (printable(&event.name).into_owned(), event.count, mark)
         };
-        let mut rows: Vec<_> = self.counts.iter().map(row).collect();
-        if self.unlisted > 0 {
-            rows.push(("other names".into(), self.unlisted, "  (only in the trace)"));
+        let limit = if self.is_vacuous() { FEW_NAMES } else { usize::MAX };
+        let listed = self.events_of(true).chain(self.events_of(false).take(limit));
+        let mut rows: Vec<_> = listed.map(row).collect();
+        let rest = self.events_of(false).skip(limit).fold(self.unlisted, |sum, it| sum + it.count);
+        if rest > 0 {
+            rows.push(("other names".into(), rest, "  (only in the trace)"));
         }
         if !rows.is_empty() {
             writeln!(f, "\nEvent counts:")?;
         }
-        let width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0).min(40);
+        let width =
+            rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
         rows.iter()
             .try_for_each(|(name, count, mark)| writeln!(f, "  {name:width$} : {count}{mark}"))
     }
@@ -109,6 +166,7 @@ impl Tally {
         let totals = &mut self.totals;
         (totals.events, totals.raw_events) = (earlier.events, earlier.raw_events);
         (totals.bad_events, totals.unlisted) = (earlier.bad_events, earlier.unlisted);
+        totals.gaps = earlier.gaps;
         for (name, count) in &earlier.properties {
             let property = totals.properties.iter_mut().find(|(known, _)| known == name);
             property.into_iter().for_each(|(_, total)| *total += count);

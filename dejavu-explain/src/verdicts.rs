@@ -42,7 +42,7 @@ pub fn record(
     let check = Check::new(&options).output(io::sink()).messages(messages);
     let outcome = check.observer(&mut recorder).run(&mut Interpreter::new(plan));
     match outcome.error {
-        Some(error) if !recorder.is_done => Err(error),
+        Some(error) if !recorder.is_done && !outcome.vacuous => Err(error),
         _ => Ok((recorder.recording, outcome.summary)),
     }
 }

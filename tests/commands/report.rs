@@ -111,7 +111,7 @@ fn a_property_holds_only_on_a_whole_trace_that_concerns_it() {
     let project = Project::new();
     for (trace, status, title) in [
         ("open,a\n", 0, "Every property holds"),
-        ("tick\n", 0, "its verdicts say nothing"),
+        ("tick\n", 2, "its verdicts say nothing"),
         ("open,a\nopen,a,b\n", 2, "ended with an error"),
     ] {
         project.write("trace.csv", trace);

@@ -105,7 +105,7 @@ fn errors_name_the_line_of_the_raw_event() {
 
 #[test]
 fn a_phase_may_supply_the_times() {
-    let setup = Setup::new("t.csv", "a", "");
+    let setup = Setup::new("t.csv", "a", "--allow-vacuous");
     let status = |phase| setup.run_with(Some(phase), &mut Files::with_time_bound()).status;
     let (mut without, mut with) = (shut(Numbering::Raw), Twice);
     assert_eq!((status(&mut without), status(&mut with)), (Status::Error, Status::Passed));

@@ -122,8 +122,47 @@ fn control_rows_are_not_steps() {
 }
 
 #[test]
-fn a_trace_without_the_events_of_the_spec_gets_a_warning() {
-    assert!(Setup::new("t.csv", "note\n", "-q").run().err.contains("none of the spec's events"));
+fn a_trace_without_the_events_of_the_spec_does_not_pass() {
+    let junk: String = (0..3000).map(|n| format!("name{n}\n")).collect();
+    for (log, found) in [
+        ("", "the trace has no events"),
+        ("note\n", "the trace has `note`\n"),
+        (&junk, "`name100`, `name101` and others\n"),
+    ] {
+        for format in ["text", "json"] {
+            let run = Setup::new("t.csv", log, &format!("--format {format}")).run();
+            assert_eq!((run.status, run.out.as_str()), (Status::Error, ""));
+            assert!(run.err.starts_with("none of the spec's events"), "{}", run.err);
+            assert!(run.err.contains(found) && run.err.lines().count() == 2, "{}", run.err);
+        }
+        let run = Setup::new("t.csv", log, "--allow-vacuous").run();
+        assert_eq!((run.status, run.err.as_str()), (Status::Passed, ""));
+        assert!(run.out.starts_with("Processed") && run.out.lines().count() < 20);
+    }
+}
+
+#[test]
+fn a_trace_that_was_not_read_to_its_end_is_not_called_vacuous() {
+    let setup = Setup::new("t.csv", "note\n".repeat(50_000) + "tick\n", "");
+    let check = Check::new(&setup.options).interrupt(|| true);
+    let outcome = check.output(io::sink()).messages(io::sink()).run(&mut Files::default());
+    assert_eq!((outcome.status, outcome.cut_short), (Status::Unfinished, true));
+}
+
+#[test]
+fn a_followed_file_that_never_had_an_event_does_not_pass() {
+    let (setup, mut pauses) = (Setup::new("t.csv", "note\n", "--follow"), 0..5);
+    let check = Check::new(&setup.options).interrupt(|| pauses.next().is_none());
+    let outcome = check.output(io::sink()).messages(io::sink()).run(&mut Files::default());
+    assert_eq!((outcome.status, outcome.vacuous), (Status::Error, true));
+}
+
+#[test]
+fn events_before_a_checkpoint_count() {
+    let setup = Setup::new("t.csv", "tick\n", "--checkpoint ./saved --allow-new-trace");
+    assert_eq!(setup.run().status, Status::Passed);
+    std::fs::write(&setup.options.trace.paths[0], "note\n").unwrap();
+    assert_eq!(setup.run().status, Status::Passed);
 }
 
 #[test]
@@ -169,7 +208,7 @@ fn a_closed_output_ends_quietly_and_a_full_disk_does_not() {
     let setup = Setup::new("t.csv", "close,a\n".repeat(50_000), "");
     let run = |kind| Check::new(&setup.options).output(Failing(kind)).run(&mut Files::default());
     let closed = run(io::ErrorKind::BrokenPipe);
-    assert!(closed.error.is_none() && closed.summary.events < 50_000);
+    assert!(closed.error.is_none() && closed.cut_short && closed.summary.events < 50_000);
     assert_eq!(closed.status, Status::Violated);
     assert_eq!(run(io::ErrorKind::StorageFull).status, Status::Error);
 }
