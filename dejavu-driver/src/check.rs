@@ -1,12 +1,12 @@
 //! Sets up a run and brings it to its end.
 
-use crate::checkpoint::{self, Run};
+use crate::checkpoint::Run;
 use crate::conclusion::empty_pass;
 use crate::error::Error;
 use crate::judge::{Judge, Observer};
 use crate::options::Options;
 use crate::output::Output;
-use crate::session::Session;
+use crate::session::{self, Session};
 use crate::signals;
 use crate::summary::{Summary, Tally};
 use crate::trace::{Trace, is_stdin};
@@ -114,7 +114,8 @@ impl<'a> Check<'a> {
         Self { interrupt: Box::new(interrupt), ..self }
     }
 
-    /// Lets Ctrl-C and SIGTERM interrupt this run and all later ones in the process.
+    /// Gives the process over to this run and all later ones: Ctrl-C, SIGTERM and SIGHUP interrupt
+    /// them, and [`Options::max_memory`] limits the whole process and may end it.
     pub fn handle_signals(self) -> Self {
         signals::install_handlers();
         self
@@ -123,8 +124,7 @@ impl<'a> Check<'a> {
     pub fn run(mut self, monitor: &mut impl Monitor) -> Outcome {
         let mut verdicts = Verdicts::new(&monitor.signature());
         let phase = self.phase.as_deref_mut().map(|phase| (phase as _, &mut verdicts));
-        let path = self.options.checkpoint.as_deref();
-        let resumed = path.map_or(Ok(None), |path| checkpoint::resume(path, monitor, phase));
+        let (_lock, resumed) = session::prepare(self.options, monitor, phase);
         self.run_from(resumed, monitor, verdicts)
     }
 

@@ -30,7 +30,7 @@ pub struct Options {
     #[arg(long, help_heading = "Running")]
     pub fail_fast: bool,
 
-    /// Stop if the stored relations outgrow this size, such as 500M or 2G
+    /// Stop if the process outgrows this size, such as 500M or 2G
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Running")]
     pub max_memory: Option<u64>,
 

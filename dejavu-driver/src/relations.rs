@@ -1,9 +1,7 @@
-//! What the monitor stores: for `--mode debug`, `--mode profile` and `--max-memory`.
+//! What the monitor stores: for `--mode debug` and `--mode profile`.
 
-use crate::error::Error;
 use crate::escape::printable;
 use dejavu_runtime::{Label, Monitor};
-use indicatif::HumanBytes;
 
 /// The rows of each relation when they were last shown.
 pub struct Changes(Vec<Vec<String>>);
@@ -42,20 +40,4 @@ pub fn profile(monitor: &dyn Monitor) -> String {
         format!("{name},{},{},{seconds:.6},\"{formula}\"\n", relation.rows, relation.bytes)
     });
     std::iter::once("\nrelation,rows,bytes,seconds,formula\n".into()).chain(rows).collect()
-}
-
-pub fn check_memory(monitor: &dyn Monitor, limit: u64) -> Result<(), Error> {
-    let relations = monitor.inspect();
-    let total: u64 = relations.iter().map(|relation| relation.bytes as u64).sum();
-    match relations.iter().max_by_key(|relation| relation.bytes) {
-        Some(largest) if total > limit => Err(Error::new(format!(
-            "the monitor needs more than --max-memory ({}): `{}` has grown to {} rows and {}",
-            HumanBytes(limit),
-            largest.name,
-            largest.rows,
-            HumanBytes(largest.bytes as u64),
-        ))
-        .with_hint(format!("`{}` stores {}", largest.name, largest.formula))),
-        _ => Ok(()),
-    }
 }

@@ -100,7 +100,8 @@ impl Build {
 /// Keeps other builds out of `cache` until the file is dropped.
 fn lock(cache: &Path) -> io::Result<File> {
     fs::create_dir_all(cache)?;
-    let file = File::options().create(true).append(true).open(cache.join(".lock"))?;
+    // Windows cannot lock a file that is open only for appending.
+    let file = File::options().create(true).write(true).truncate(false).open(cache.join(".lock"))?;
     if file.try_lock().is_err() {
         note("Waiting for another `dejavu build`");
         file.lock()?;

@@ -4,15 +4,14 @@ use crate::error::Error;
 use crate::options::TraceOptions;
 use dejavu_runtime::{EventError, Number, Time, TimeError};
 use jiff::{Timestamp, civil, tz};
-use serde::{Deserialize, Serialize};
 
 /// Times are in [`Time::ticks`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clock {
     /// The last time, as the trace gives it.
-    last: i128,
+    pub last: i128,
     /// How far the trace's clock has gone back in all.
-    lost: i128,
+    pub lost: i128,
 }
 
 impl Default for Clock {

@@ -19,14 +19,12 @@ mod split;
 use crate::error::{Error, cannot};
 use crate::options::TraceOptions;
 use crate::results::Prefix;
-use clock::Clock;
 use dejavu_runtime::{Signature, Time};
 use names::Names;
 use reader::{Ending, Reader};
-use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-pub(crate) use clock::with_decimal_point;
+pub(crate) use clock::{Clock, with_decimal_point};
 pub use csv::unpadded;
 pub(crate) use input::is_stdin;
 pub use single::{parse_time, split_row};
@@ -109,13 +107,13 @@ pub struct Position {
 }
 
 /// A point between two records, as a checkpoint stores it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Place {
     /// The position of the current file among the paths.
-    file: usize,
+    pub file: usize,
     /// The text read from it. A pipe, which cannot be read again, has none.
-    prefix: Option<Prefix>,
-    clock: Clock,
+    pub prefix: Option<Prefix>,
+    pub clock: Clock,
 }
 
 impl Place {

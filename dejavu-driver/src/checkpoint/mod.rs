@@ -1,6 +1,9 @@
 //! Saves a run so that it can be resumed, and resumes it.
 
+mod v1;
+
 use crate::error::{Error, cannot};
+use crate::files::{self, Lock};
 use crate::judge::Judge;
 use crate::options::Options;
 use crate::results::Prefix;
@@ -9,7 +12,6 @@ use crate::trace::{Event, Place};
 use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::{Phase, Verdicts};
 use dejavu_runtime::snapshot::{Snapshot, SnapshotError};
-use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,8 +20,8 @@ use std::time::{Duration, Instant};
 /// Unless it is given, the interval is this, or ten times what saving takes if that is longer.
 const INTERVAL: Duration = Duration::from_secs(10);
 
-/// The driver's section of a snapshot. It and the types in it are part of the checkpoint format.
-#[derive(Default, Serialize, Deserialize)]
+/// The driver's section of a snapshot.
+#[derive(Default)]
 pub struct Run {
     /// `None` in a snapshot that a program took of its own monitor.
     pub place: Option<Place>,
@@ -27,6 +29,11 @@ pub struct Run {
     pub results: Option<Prefix>,
     /// The checksum of the first event that the run read.
     first_event: Option<u32>,
+}
+
+/// Keeps other runs from the checkpoint at `path`, by whatever name they know it.
+pub fn lock(path: &Path) -> Result<Lock, Error> {
+    Lock::beside(path).map_err(cannot("write the checkpoint", path))
 }
 
 /// Loads the checkpoint at `path`, if there is one, into the monitor and the phase.
@@ -46,6 +53,7 @@ pub fn resume(
         let bytes = path.is_file().then(|| fs::read(path)).transpose();
         let bytes = bytes.map_err(cannot("read the checkpoint", path))?.unwrap_or_default();
         let snapshot = Snapshot::from_bytes(&bytes).map_err(refuse)?;
+        drop(bytes);
         let run = Run::of(&snapshot).ok_or_else(|| refuse(SnapshotError::Damaged))?;
         snapshot.restore(monitor, phase).map(|()| Some(run)).map_err(refuse)
     };
@@ -56,7 +64,7 @@ impl Run {
     fn of(snapshot: &Snapshot) -> Option<Self> {
         let mut run = Self::default();
         match &snapshot.run {
-            Some(bytes) => run = postcard::from_bytes(bytes).ok()?,
+            Some(bytes) => run = v1::read(bytes)?,
             None => {
                 run.summary.events = snapshot.state.steps;
                 run.summary.raw_events = snapshot.state.steps;
@@ -68,6 +76,8 @@ impl Run {
 
 pub struct Checkpoints<'a> {
     path: &'a Path,
+    /// The file itself, if `path` is a link. The link stays.
+    target: PathBuf,
     temporary: PathBuf,
     interval: Duration,
     /// When the last one was saved, and the number of records behind it.
@@ -81,11 +91,13 @@ pub struct Checkpoints<'a> {
 impl<'a> Checkpoints<'a> {
     /// Fails at once if checkpoints cannot be written to `path`.
     pub fn new(path: &'a Path, options: &Options, run: &Run) -> Result<Self, Error> {
-        let temporary = path.with_added_extension("partial");
+        let target = files::target(path);
+        let temporary = target.with_added_extension("partial");
         let probe = File::create(&temporary).and_then(|_| fs::remove_file(&temporary));
         probe.map_err(cannot("write the checkpoint", path))?;
         Ok(Self {
             path,
+            target,
             temporary,
             interval: options.checkpoint_interval.unwrap_or(INTERVAL),
             last: (Instant::now(), run.summary.records()),
@@ -124,27 +136,29 @@ impl<'a> Checkpoints<'a> {
     /// The output must have been flushed.
     pub fn save(
         &mut self,
-        judge: &Judge<'_>,
+        judge: &mut Judge<'_>,
         phase: Option<&dyn Phase>,
         place: &Place,
     ) -> Result<(), Error> {
         let start = Instant::now();
+        judge.observer.iter_mut().try_for_each(|observer| observer.sync()).map_err(Error::new)?;
         let run = Run {
             place: Some(place.clone()),
             summary: judge.tally.summary(),
-            results: judge.output.results.as_ref().map_or(Ok(None), |results| results.sync())?,
+            results: judge.output.results.as_mut().map_or(Ok(None), |results| results.sync())?,
             first_event: self.first_event,
         };
         let mut snapshot = Snapshot::of(judge.monitor);
         if let Some(phase) = phase {
             snapshot = snapshot.with_phase(phase, &judge.verdicts).map_err(Error::new)?;
         }
-        snapshot.run = Some(postcard::to_extend(&run, Vec::new()).map_err(Error::new)?);
+        let records = run.summary.records();
+        snapshot.run = Some(v1::write(run).map_err(Error::new)?);
         let written = self.replace(&snapshot.into_bytes());
         written
             .inspect_err(|_| _ = fs::remove_file(&self.temporary))
             .map_err(cannot("write the checkpoint", self.path))?;
-        self.last = (Instant::now(), run.summary.records());
+        self.last = (Instant::now(), records);
         let interval = judge.options.checkpoint_interval;
         self.interval = interval.unwrap_or(INTERVAL.max(start.elapsed() * 10));
         Ok(())
@@ -158,6 +172,7 @@ impl<'a> Checkpoints<'a> {
         }
         file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(&self.temporary, self.path)
+        fs::rename(&self.temporary, &self.target)?;
+        files::sync_name(&self.target)
     }
 }
