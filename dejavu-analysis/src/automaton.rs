@@ -53,10 +53,11 @@ impl Graph {
         let mut states = IndexSet::from_iter([(vec![false; cone.latches.len()], false)]);
         let (mut edges, mut depths) = (Vec::new(), vec![0]);
         let clocks = cone.clocks.len();
+        let weight = (cone.letters.len() << clocks) + cone.latches.len() / 32;
         while let Some((state, _)) = states.get_index(edges.len()).cloned() {
             let (mut row, depth) = (Vec::new(), depths[edges.len()]);
             for (&letter, expired) in cone.letters.iter().cartesian_product(0..1 << clocks) {
-                let size = states.len().saturating_mul(cone.letters.len() << clocks);
+                let size = states.len().saturating_mul(weight);
                 budget.check(size).map_err(|undecided| undecided.after(depth))?;
                 let expired = (0..clocks).map(|clock| has(expired, clock)).collect_vec();
                 let levels = cone.step(&state, letter, &expired);

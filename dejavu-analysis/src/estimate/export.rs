@@ -28,7 +28,9 @@ impl Product<'_> {
                 *matrix.entry((from, edge.to)).or_insert(0.0) += edge.probability;
             }
         }
-        let rows = matrix.iter().map(|((from, to), share)| format!("{from} {to} {share}\n"));
+        // Rounding can take a sum just past 1, which PRISM refuses.
+        let row = |((from, to), &share): (&(_, _), _)| format!("{from} {to} {}\n", f64::min(share, 1.0));
+        let rows = matrix.iter().map(row);
         format!("{} {}\n{}", self.edges.len(), matrix.len(), rows.collect::<String>())
     }
 

@@ -17,6 +17,8 @@ type Bindings = [(Variable, Value)];
 #[derive(Default)]
 pub(super) struct Memory {
     signals: HashMap<Instance, Signal>,
+    /// What they count towards the size limit: more for one with many values or many cases.
+    size: usize,
     /// The latches for `@` over rules, whatever their variables are called.
     recursions: HashMap<Instance, Signal>,
     /// Such latches, with the operands that are still to be fed to them.
@@ -61,9 +63,10 @@ impl Grounding<'_, '_> {
         if let Some(&signal) = memory.signals.get(&instance) {
             return Ok(signal);
         }
-        self.budget.check(memory.signals.len().max(circuit.gates.len()))?;
+        self.budget.check(memory.size.max(circuit.gates.len()))?;
         let bindings = formula.free().iter().copied().zip(instance.2.iter().copied()).collect_vec();
         let signal = self.build(formula, &bindings, &instance.2)?;
+        self.machine.memory.size += (instance.2.len() / 2).max(1);
         self.machine.memory.signals.insert(instance, signal);
         Ok(signal)
     }
@@ -124,6 +127,7 @@ impl Grounding<'_, '_> {
         let values = universe.sorts[sort].values.iter().copied().chain(unseen).collect_vec();
         let case = |value| self.formula(body, &[bindings, &[(variable, value)]].concat());
         let cases: Vec<_> = values.into_iter().map(case).try_collect()?;
+        self.machine.memory.size += cases.len() / 16;
         Ok(self.machine.circuit.or(cases))
     }
 

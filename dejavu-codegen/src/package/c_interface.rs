@@ -20,6 +20,7 @@ pub const C_LIBRARY_ARGUMENTS: [&str; 6] = [
 
 pub(super) struct CInterface<'a> {
     prefix: String,
+    header: String,
     signature: &'a Signature,
     functions: Vec<Function>,
 }
@@ -53,11 +54,12 @@ impl<'a> CInterface<'a> {
                 parameters: parameters.collect(),
             }
         });
-        Self { prefix: name.library(), signature, functions: events.chain([other]).collect() }
+        let functions = events.chain([other]).collect();
+        Self { prefix: name.prefix(), header: name.header(), signature, functions }
     }
 
     pub(super) fn header_path(&self) -> String {
-        format!("include/{}.h", self.prefix)
+        format!("include/{}", self.header)
     }
 
     pub(super) fn header(&self) -> String {
@@ -94,6 +96,7 @@ impl<'a> CInterface<'a> {
         let lines = spec.lines().map(|line| format!("        {:?},\n", format!("{line}\n")));
         format!(
             include_str!("templates/c.rs.in"),
+            header = self.header,
             prefix = self.prefix,
             events = events.collect::<String>(),
             spec = lines.collect::<String>(),

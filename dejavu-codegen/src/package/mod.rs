@@ -101,6 +101,7 @@ fn readme(spec: &Spec, name: &PackageName) -> String {
         include_str!("templates/README.md.in"),
         name = name,
         library = name.library(),
+        header = name.header(),
         version = VERSION,
         c_library_arguments = C_LIBRARY_ARGUMENTS.join(" "),
         events = events,

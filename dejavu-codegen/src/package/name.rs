@@ -29,6 +29,10 @@ const RESERVED: [(&str, &str); 5] = [
     ),
 ];
 
+/// Libraries that compilers link by name. Under `-L`, a monitor's library would hide one of these.
+const SYSTEM_LIBRARIES: &str =
+    "atomic c dl gcc gcc_eh gcc_s kernel32 m msvcrt ntdll pthread rt system unwind userenv util ws2_32";
+
 /// The name of a generated package and of its binary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PackageName(String);
@@ -49,9 +53,26 @@ impl PackageName {
         Self(valid.into_iter().flatten().next().unwrap_or_else(|| "monitor".into()))
     }
 
-    /// The name of the library in Rust code.
+    /// The name of the library, in Rust code and as a file.
     pub fn library(&self) -> String {
+        self.avoiding(SYSTEM_LIBRARIES)
+    }
+
+    /// The file name of the C header.
+    pub(super) fn header(&self) -> String {
+        self.avoiding(include_str!("system_headers.txt")) + ".h"
+    }
+
+    /// What the names in the C header start with.
+    pub(super) fn prefix(&self) -> String {
         identifier(&self.0)
+    }
+
+    /// `taken` has names between white space, and comment lines that start with `#`.
+    fn avoiding(&self, taken: &str) -> String {
+        let (name, lines) = (self.prefix(), taken.lines().filter(|line| !line.starts_with('#')));
+        let is_taken = lines.flat_map(str::split_whitespace).any(|other| other == name);
+        if is_taken { name + "_monitor" } else { name }
     }
 }
 
