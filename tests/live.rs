@@ -4,6 +4,7 @@
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -45,7 +46,21 @@ impl Folder {
     }
 
     fn start(&self, arguments: &str) -> Running {
-        let mut child = self.check(arguments).spawn().unwrap();
+        self.start_with_hangups(arguments, libc::SIG_DFL)
+    }
+
+    fn start_with_hangups(&self, arguments: &str, action: libc::sighandler_t) -> Running {
+        let mut command = self.check(arguments);
+        // The tests themselves may run with signals ignored, which a child would inherit.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(move || {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                libc::signal(libc::SIGHUP, action);
+                Ok(())
+            })
+        };
+        let mut child = command.spawn().unwrap();
         let (sender, lines) = channel();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -103,7 +118,7 @@ fn a_violation_from_a_pipe_appears_at_once() {
 
 #[test]
 fn a_signal_ends_a_waiting_run_in_good_order() {
-    for signal in [Signal::INT, Signal::TERM] {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let folder = Folder::new();
         let mut run = folder.start("- --checkpoint saved --result-file results");
         run.send("open,a\nclose,b\nclose,");
@@ -119,6 +134,61 @@ fn a_signal_ends_a_waiting_run_in_good_order() {
         let mut next = folder.start("- --checkpoint saved --result-file results");
         next.send("close,a\nclose,a\n");
         assert_eq!((next.end().0, folder.read("results").as_str()), (Some(1), "2\n4\n"));
+    }
+}
+
+#[test]
+fn under_nohup_a_hangup_is_ignored() {
+    let folder = Folder::new();
+    let mut run = folder.start_with_hangups("-", libc::SIG_IGN);
+    for number in 1..=3 {
+        run.send("close,a\n");
+        run.wait_for(&format!("number {number}:"));
+        run.signal(Signal::HUP);
+    }
+    assert_eq!(run.end(), (Some(1), String::new()));
+}
+
+#[test]
+fn a_second_run_is_refused_the_files_of_the_first_by_any_name() {
+    let folder = Folder::new();
+    folder.append("log", "open,a\nclose,a\n");
+    fs::create_dir(folder.path("links")).unwrap();
+    for name in ["saved", "results"] {
+        std::os::unix::fs::symlink(format!("../{name}"), folder.path("links").join(name)).unwrap();
+    }
+    let mut first =
+        folder.start("- --checkpoint links/saved --checkpoint-interval 0 --result-file results");
+    for number in 1..=2 {
+        first.send("close,a\n");
+        first.wait_for(&format!("number {number}:"));
+    }
+    for flags in [
+        "--checkpoint saved --result-file other",
+        "--checkpoint links/saved",
+        "--checkpoint links/../saved",
+        "--result-file results",
+        "--result-file links/results --checkpoint other",
+    ] {
+        let (status, errors) = folder.start(&format!("log {flags}")).end();
+        assert!(status == Some(2) && errors.contains("another run is using it"), "{errors}");
+        assert!(folder.read("results") == "1\n2\n" && !folder.path("other").exists(), "{flags}");
+    }
+    first.signal(Signal::KILL);
+    first.end();
+    let next = folder.start("log --checkpoint saved --result-file results --allow-new-trace");
+    let (status, errors) = next.end();
+    assert!(status == Some(1) && errors.contains("resuming after event"), "{errors}");
+    assert!(folder.path("links/saved").is_symlink() && !folder.path("saved.dejavu-lock").exists());
+}
+
+#[test]
+fn runs_may_share_a_device_as_their_result_file() {
+    let folder = Folder::new();
+    let mut runs = [(); 2].map(|()| folder.start("- --result-file /dev/null"));
+    for run in &mut runs {
+        run.send("close,a\n");
+        run.wait_for("number 1:");
     }
 }
 

@@ -72,7 +72,9 @@ pub fn sync_name(path: &Path) -> io::Result<()> {
     use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match File::open(target(path).with_file_name(".")).and_then(|directory| directory.sync_all()) {
         // Windows and some network file systems cannot sync a directory.
-        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
         synced => synced,
     }
 }

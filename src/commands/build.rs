@@ -101,7 +101,8 @@ impl Build {
 fn lock(cache: &Path) -> io::Result<File> {
     fs::create_dir_all(cache)?;
     // Windows cannot lock a file that is open only for appending.
-    let file = File::options().create(true).write(true).truncate(false).open(cache.join(".lock"))?;
+    let file =
+        File::options().create(true).write(true).truncate(false).open(cache.join(".lock"))?;
     if file.try_lock().is_err() {
         note("Waiting for another `dejavu build`");
         file.lock()?;

@@ -23,6 +23,10 @@ fn a_generated_crate_is_clean_and_prints_what_check_prints() {
     assert!(!project.read("out/Cargo.lock").contains("name = \"dejavu"));
     let run = Run::of(&mut project.command(target().join("debug/File--Monitor"), "trace.csv"));
     assert_eq!(run.gives(1, VIOLATION), project.dejavu("check files.qtl trace.csv"));
+    project.write("long.csv", (0..500_000).map(|n| format!("open,{n}\n")).collect::<String>());
+    let mut limited =
+        project.command(target().join("debug/File--Monitor"), "long.csv --max-memory 20M");
+    Run::of(&mut limited).gives(2, "more than --max-memory (20.00 MiB); the largest relation");
     project.dejavu("generate files.qtl --out out --name File--Monitor --check").gives(0, "up to");
 }
 

@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 use crate::building::LOCK;
-use crate::{Project, Run, target};
+use crate::{Project, Run, SPEC, target};
 use dejavu_codegen::package::C_LIBRARY_ARGUMENTS;
 use std::fs::{self, File};
 use std::process::Command;
@@ -73,4 +73,39 @@ fn two_libraries_share_a_program_and_refuse_bad_input() {
     let identity = b"dejavu-monitor-prefix=market\0";
     let library = fs::read(project.path("libmarket.so")).unwrap();
     assert!(library.windows(identity.len()).any(|bytes| bytes == identity));
+}
+
+#[test]
+fn no_header_hides_one_of_the_system() {
+    let names =
+        "signal limits time stdint stdbool string features errno Math unistd alloca pthread";
+    let project = Project::new();
+    let (mut program, mut directories) = (String::new(), String::new());
+    for name in names.split(' ') {
+        project.write(&format!("{name}.qtl"), SPEC);
+        project.dejavu(&format!("generate {name}.qtl --out {name}")).gives(0, "Generated");
+        directories += &format!(" -I {name}/include");
+        let name = name.to_lowercase();
+        program += &format!("#include <{name}.h>\n#include \"{name}_monitor.h\"\n");
+        program +=
+            &format!("{name}_monitor *new_{name}(void) {{ return {name}_monitor_new(); }}\n");
+    }
+    program += "int uses(void) { return SIGINT + INT_MAX / 2 + ERANGE + (int)time(NULL); }\n";
+    project.write("program.c", program);
+    project.compile("cc", &format!("-c program.c{directories}"));
+    project.compile("c++", &format!("-c -x c++ program.c{directories}"));
+}
+
+#[test]
+fn no_library_hides_one_of_the_system() {
+    let project = Project::new();
+    project.write("m.qtl", SPEC);
+    project.dejavu("generate m.qtl --out m").gives(0, "Generated `m`");
+    project.write("m/Cargo.lock", LOCK);
+    project.cargo("m", &C_LIBRARY_ARGUMENTS.join(" ")).gives(0, "");
+    fs::copy(target().join("debug/libm_monitor.a"), project.path("libm_monitor.a")).unwrap();
+    let main = "int main(int n, char **v) { (void)v; m_monitor_free(m_monitor_new()); return cos(n) > 1; }";
+    project.write("program.c", format!("#include <math.h>\n#include \"m.h\"\n{main}\n"));
+    project.compile("cc", "program.c -I m/include -L . -lm_monitor -lm -o program");
+    Run::of(&mut project.command(project.path("program"), "")).gives(0, "");
 }

@@ -29,7 +29,8 @@ impl Product<'_> {
             }
         }
         // Rounding can take a sum just past 1, which PRISM refuses.
-        let row = |((from, to), &share): (&(_, _), _)| format!("{from} {to} {}\n", f64::min(share, 1.0));
+        let row =
+            |((from, to), &share): (&(_, _), _)| format!("{from} {to} {}\n", f64::min(share, 1.0));
         let rows = matrix.iter().map(row);
         format!("{} {}\n{}", self.edges.len(), matrix.len(), rows.collect::<String>())
     }

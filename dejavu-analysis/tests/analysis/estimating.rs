@@ -129,3 +129,18 @@ fn a_certain_trace_fails_where_the_naive_evaluator_says() {
     }
     assert!(checked >= cases / 2);
 }
+
+#[test]
+fn no_probability_for_prism_is_above_one() {
+    let subject = subject("prop p : !bad");
+    for count in 1..40 {
+        let rows = format!("a,b,1/{count},good\n").repeat(count);
+        let model = Model::read(&rows, &monitor(&subject), false).unwrap();
+        let mut products = Products::new(&subject, &model, &budget()).unwrap();
+        let text = products.product(0, None, &budget()).unwrap().prism_transitions();
+        for line in text.lines().skip(1) {
+            let probability: f64 = line.rsplit(' ').next().unwrap().parse().unwrap();
+            assert!((1.0 - 1e-12..=1.0).contains(&probability), "{count}: {line}");
+        }
+    }
+}

@@ -30,8 +30,7 @@ const RESERVED: [(&str, &str); 5] = [
 ];
 
 /// Libraries that compilers link by name. Under `-L`, a monitor's library would hide one of these.
-const SYSTEM_LIBRARIES: &str =
-    "atomic c dl gcc gcc_eh gcc_s kernel32 m msvcrt ntdll pthread rt system unwind userenv util ws2_32";
+const SYSTEM_LIBRARIES: &str = "atomic c dl gcc gcc_eh gcc_s kernel32 m msvcrt ntdll pthread rt system unwind userenv util ws2_32";
 
 /// The name of a generated package and of its binary.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -48,7 +48,12 @@ pub fn read(bytes: &[u8]) -> Option<Run> {
     let count = |(name, count, in_spec)| EventCount { name, count, in_spec };
     let counts = section.counts.into_iter().map(count).collect();
     let summary = Summary { events, raw_events, bad_events, gaps, properties, counts, unlisted };
-    (gaps < 1 << 62).then(|| Run { place, summary, results: section.results.map(prefix), first_event })
+    (gaps < 1 << 62).then(|| Run {
+        place,
+        summary,
+        results: section.results.map(prefix),
+        first_event,
+    })
 }
 
 pub fn write(Run { place, summary, results, first_event }: Run) -> postcard::Result<Vec<u8>> {

@@ -35,7 +35,8 @@ pub fn limit_process(options: &Options) -> Result<(), Error> {
         return Ok(());
     }
     if let Some(limit) = options.max_memory {
-        let size = resident().ok_or_else(|| Error::new("--max-memory cannot measure this process"))?;
+        let size =
+            resident().ok_or_else(|| Error::new("--max-memory cannot measure this process"))?;
         if size > limit {
             let hint = format!("it takes {} before it has read anything", HumanBytes(size));
             return Err(exceeded(limit, &Culprit::UNKNOWN).with_hint(hint));

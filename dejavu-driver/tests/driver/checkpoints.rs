@@ -1,9 +1,9 @@
 use crate::support::{Files, Setup};
-use dejavu_driver::Status;
+use dejavu_driver::{Check, Observer, Status, Step};
 use dejavu_runtime::phase::{Next, Phase, PhaseError, Pipeline};
-use dejavu_runtime::snapshot::{Persist, SnapshotError};
-use dejavu_runtime::{Monitor, Time};
-use std::fs;
+use dejavu_runtime::snapshot::{Persist, Snapshot, SnapshotError};
+use dejavu_runtime::{Monitor, Time, Violation};
+use std::{fs, io};
 
 const FLAGS: &str = "--checkpoint ./saved --result-file ./results";
 const HEAD: &str = "file;event;mode\na;open;r\nb;close;\nx;note;\n";
@@ -113,6 +113,39 @@ fn snapshots_and_checkpoints_are_one_format() {
     setup.write("t.csv", "close,a\nclose,a\n");
     setup.run();
     assert_eq!(setup.read("results"), "5\n");
+}
+
+#[test]
+fn gaps_survive_a_checkpoint() {
+    let setup = after_head();
+    let mut snapshot = Snapshot::from_bytes(&fs::read(setup.path("saved")).unwrap()).unwrap();
+    snapshot.run.as_mut().unwrap().push(3);
+    setup.write("saved", snapshot.into_bytes());
+    for _ in 0..2 {
+        let check = Check::new(&setup.options).output(io::sink()).messages(io::sink());
+        let outcome = check.run(&mut Files::default());
+        assert_eq!((outcome.status, outcome.summary.gaps), (Status::Error, 3));
+    }
+}
+
+struct BrokenDisk;
+
+impl Observer for BrokenDisk {
+    fn observe(&mut self, _: &Step<'_>, _: &[Violation]) -> Result<(), PhaseError> {
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Result<(), PhaseError> {
+        Err("cannot sync".into())
+    }
+}
+
+#[test]
+fn no_checkpoint_is_saved_before_the_observer_has_synced() {
+    let (setup, mut observer) = (Setup::new("t.csv", HEAD, FLAGS), BrokenDisk);
+    let check = Check::new(&setup.options).output(io::sink()).observer(&mut observer);
+    assert_eq!(check.run(&mut Files::default()).error.unwrap().to_string(), "cannot sync");
+    assert!(!setup.path("saved").exists());
 }
 
 /// Passes on every second event, and only while the property holds.
