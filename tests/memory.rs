@@ -92,7 +92,7 @@ fn one_event_cannot_break_the_limit_or_lose_what_came_before() {
 
 #[test]
 fn a_first_phase_counts() {
-    let program = "on open(f: str)\n _kept[f]: str := wide + f\n output skip\n\
+    let program = "on open(f: str)\n kept[f]: str := kept[f] + wide\n output skip\n\
                    on widen(text: str)\n wide: str := text\n output skip";
     let log = format!("widen,{}\n{}", "x".repeat(50_000), rows(5000, |n| format!("open,{n}")));
     let folder = Folder::with(&[("spec.qtl", OPENED), ("spec.pqtl", program), ("log", &log)]);
