@@ -1,7 +1,6 @@
 //! Sets up a run and brings it to its end.
 
 use crate::checkpoint::Run;
-use crate::conclusion::empty_pass;
 use crate::error::Error;
 use crate::judge::{Judge, Observer};
 use crate::options::Options;
@@ -16,6 +15,9 @@ use same_file::Handle;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf, absolute};
 use std::process::ExitCode;
+
+/// Why a spec without properties never passes.
+pub const NO_PROPERTY: &str = "the spec has no property, so there is nothing to check";
 
 /// How a run ended, as an exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,7 +154,7 @@ impl<'a> Check<'a> {
         let (mut resumed_after, mut is_live) = (0, false);
         let finished = resumed.and_then(|resumed| {
             if signature.properties.is_empty() {
-                return Err(Error::new("the spec has no property, so there is nothing to check"));
+                return Err(Error::new(NO_PROPERTY));
             }
             let trace = Trace::open(&options.trace, &raw_signature)?;
             refuse_overwriting(options)?;
@@ -164,7 +166,7 @@ impl<'a> Check<'a> {
         // Live input is always read as far as it has come, so it matters who ended the run.
         let gave_up = session.judge.output.closed || options.fail_fast && summary.violations() > 0;
         let cut_short = finished.as_ref().is_ok_and(|finished| !finished || is_live && gave_up);
-        let refusal = empty_pass(&session.judge).filter(|_| finished.is_ok() && !cut_short);
+        let refusal = summary.empty_pass(&options.trace).filter(|_| finished.is_ok() && !cut_short);
         let (vacuous, error) = (refusal.is_some(), finished.err().or(refusal));
         let status = match error {
             Some(_) => Status::Error,

@@ -8,6 +8,7 @@
 mod check;
 mod checkpoint;
 mod conclusion;
+mod coverage;
 mod error;
 mod escape;
 mod files;
@@ -25,7 +26,7 @@ mod signals;
 mod summary;
 pub mod trace;
 
-pub use check::{Check, Outcome, Status};
+pub use check::{Check, NO_PROPERTY, Outcome, Status};
 pub use error::Error;
 pub use escape::printable;
 pub use journal::Journal;

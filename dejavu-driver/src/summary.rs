@@ -1,20 +1,14 @@
 //! Counts what a run has seen, and writes the summary.
 
+use crate::coverage::{WIDEST_NAME, quoted};
 use crate::escape::printable;
 use crate::name_map::NameMap;
 use dejavu_runtime::{Signature, Text};
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
 use std::fmt;
 
-/// How many names are shown of a trace that has none of the spec's.
-const FEW_NAMES: usize = 5;
-
-/// In characters.
-const WIDEST_NAME: usize = 40;
-
 /// What a run has seen, with what it took over from a checkpoint.
-// Checkpoints store this type, so its fields are part of their format.
+// Python pickles store this type, so its fields are part of their format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     /// The number of the last event.
@@ -61,54 +55,22 @@ impl Summary {
     pub fn is_clean(&self) -> bool {
         self.violations() + self.bad_events + self.gaps == 0
     }
-
-    /// Whether none of the spec's events occurred. To a spec that has none, any event will do.
-    pub fn is_vacuous(&self) -> bool {
-        let has_events = self.events_of(true).next().is_some();
-        self.events_of(has_events).all(|event| event.count == 0)
-            && (has_events || self.unlisted == 0)
-    }
-
-    /// If the run [is vacuous](Self::is_vacuous), says so, with some names from both sides.
-    pub fn vacuity(&self) -> Option<String> {
-        if !self.is_vacuous() {
-            return None;
-        }
-        let mut others: Vec<_> = self.events_of(false).collect();
-        others.sort_by_key(|event| Reverse(event.count));
-        let found = match (self.raw_events, self.unlisted + others.len() as u64) {
-            (0, _) => "the trace has no events".into(),
-            (_, 0) => "the first phase passed on no event".into(),
-            _ => format!("the trace has {}", some_names(others, self.unlisted > 0)),
-        };
-        let expected = some_names(self.events_of(true).collect(), false);
-        Some(format!(
-            "none of the spec's events occurs in the trace: the spec has {expected}; {found}"
-        ))
-    }
-
-    fn events_of(&self, spec: bool) -> impl Iterator<Item = &EventCount> {
-        self.counts.iter().filter(move |event| event.in_spec == spec)
-    }
-}
-
-/// `a`, `b` and others
-fn some_names(events: Vec<&EventCount>, has_more: bool) -> String {
-    let quoted = |event: &&EventCount| match event.name.char_indices().nth(WIDEST_NAME) {
-        Some((end, _)) => format!("`{}...`", printable(&event.name[..end])),
-        None => format!("`{}`", printable(&event.name)),
-    };
-    let names = Vec::from_iter(events.iter().take(FEW_NAMES).map(quoted)).join(", ");
-    match (events.len(), has_more) {
-        (0, false) => "none".into(),
-        (0, true) => "others".into(),
-        (..=FEW_NAMES, false) => names,
-        _ => names + " and others",
-    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, &[])
+    }
+}
+
+impl Summary {
+    /// Displays as the summary does, and also names the properties that were not exercised.
+    pub fn describe(&self, signature: &Signature) -> impl fmt::Display {
+        let unexercised = self.unexercised(signature);
+        fmt::from_fn(move |f| self.write(f, &unexercised))
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, unexercised: &[&str]) -> fmt::Result {
         writeln!(f, "Processed {} events", self.events)?;
         writeln!(f, "{} errors detected!", self.violations())?;
         if self.bad_events > 0 {
@@ -116,6 +78,16 @@ impl fmt::Display for Summary {
         }
         if self.gaps > 0 {
             writeln!(f, "{} gaps where input may have been lost!", self.gaps)?;
+        }
+        for name in unexercised {
+            writeln!(f, "Property {name} not exercised: none of its events was checked")?;
+        }
+        for (absent, nearest) in self.near_misses() {
+            let (absent, nearest) = (quoted(absent), quoted(nearest));
+            writeln!(
+                f,
+                "Event {absent} never occurred: the nearest name in the trace is {nearest}"
+            )?;
         }
         let row = |event: &EventCount| {
             let mark = match (event.in_spec, event.count) {
@@ -125,10 +97,8 @@ impl fmt::Display for Summary {
             };
             (printable(&event.name).into_owned(), event.count, mark)
         };
-        let limit = if self.is_vacuous() { FEW_NAMES } else { usize::MAX };
-        let listed = self.events_of(true).chain(self.events_of(false).take(limit));
-        let mut rows: Vec<_> = listed.map(row).collect();
-        let rest = self.events_of(false).skip(limit).fold(self.unlisted, |sum, it| sum + it.count);
+        let (others, rest) = self.other_events();
+        let mut rows: Vec<_> = self.events_of(true).chain(others).map(row).collect();
         if rest > 0 {
             rows.push(("other names".into(), rest, "  (only in the trace)"));
         }

@@ -113,3 +113,32 @@ fn build_without_cargo_points_to_check() {
     Run::of(command.env_remove("CARGO").env("PATH", project.path("empty")))
         .gives(2, "dejavu check");
 }
+
+#[test]
+fn the_summary_names_what_was_not_exercised() {
+    let project = Project::new();
+    let others =
+        "pred loud = alarm prop calm : !quiet where quiet := loud | @ quiet prop up : P start";
+    project.write("files.qtl", format!("{}{others}", crate::SPEC));
+    project.write("trace.csv", "open,a\nclsoe,a\nfire_alarm\ntick\n");
+    let notes = "4 errors detected!
+Property calm not exercised: none of its events was checked
+Event `close` never occurred: the nearest name in the trace is `clsoe`
+Event `alarm` never occurred: the nearest name in the trace is `fire_alarm`
+
+Event counts:";
+    project.dejavu("check files.qtl trace.csv -q").gives(1, notes);
+}
+
+#[test]
+fn a_run_that_checks_nothing_does_not_pass() {
+    let project = Project::new();
+    project.write("empty.csv", "");
+    project.write("always.qtl", "prop always : true");
+    project.write("started.qtl", "prop started : P start");
+    project.dejavu("files.qtl empty.csv").gives(2, "the trace has no events");
+    project.dejavu("files.qtl empty.csv 20 --allow-vacuous").gives(0, "opened not exercised");
+    project.dejavu("check always.qtl empty.csv").gives(2, "the trace has no events");
+    project.dejavu("check always.qtl trace.csv").gives(0, "0 errors detected!\n\n");
+    project.dejavu("check started.qtl trace.csv").gives(1, "warning: none of the spec's events");
+}
