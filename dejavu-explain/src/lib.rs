@@ -17,6 +17,7 @@
 
 mod claim;
 mod derive;
+mod numbering;
 mod passes;
 mod probe;
 mod prove;
@@ -31,7 +32,7 @@ mod wording;
 pub use recording::Recording;
 pub use render::{dot, json};
 pub use tree::{Basis, Binding, Citation, Explanation, Node, Timing, Value};
-pub use verdicts::{Verdict, plan_for, record};
+pub use verdicts::{Verdict, plan_for, record, record_through};
 
 use dejavu_driver::{Error, TraceOptions};
 use dejavu_syntax::Spec;
@@ -135,9 +136,11 @@ fn attempt(
     (event, goal): (u64, &Goal),
     depth: usize,
 ) -> Result<Explanation, Stop> {
-    let (holds, proof) = Prover::new(scope, passes, depth).verdict(event, goal)?;
+    let (holds, mut proof) = Prover::new(scope, passes, depth).verdict(event, goal)?;
     let event = passes.recording.cite(event)?;
-    let tree =
+    numbering::number_remarks(&mut proof, passes.recording)?;
+    let mut tree =
         Wording { scope, recording: passes.recording, file: &event.file }.node(proof, None)?;
+    numbering::number_claims(&mut tree, passes.recording)?;
     Ok(Explanation { property: scope.property().name.text.clone(), holds, event, tree })
 }

@@ -14,7 +14,8 @@ use std::sync::Arc;
 const BLOCK_EVENTS: usize = 2048;
 const BLOCK_TEXT: usize = 256 << 10;
 
-/// The events that a monitor has accepted, numbered from 1. As an [`Observer`] it records a run.
+/// The events that a monitor has accepted, at positions from 1. As an [`Observer`] it records a
+/// run. A first phase may give them numbers that differ from their positions.
 #[derive(Default)]
 pub struct Recording {
     /// Made when the first block is full.
@@ -46,6 +47,7 @@ pub(crate) struct Block {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Row {
+    number: u64,
     index: Option<usize>,
     ticks: i128,
     line: u64,
@@ -57,14 +59,14 @@ impl Recording {
         self.tail.last_event()
     }
 
-    pub fn push(&mut self, event: &Event<'_>) -> io::Result<()> {
+    fn push(&mut self, &Step { number, event, .. }: &Step<'_>) -> io::Result<()> {
         let Block { rows, text, file, .. } = &self.tail;
         if rows.len() == BLOCK_EVENTS || text.len() > BLOCK_TEXT || file != event.file {
             self.write_tail()?;
             self.tail.file = event.file.into();
         }
         self.cached = None;
-        self.tail.push(event);
+        self.tail.push(number, event);
         Ok(())
     }
 
@@ -117,11 +119,16 @@ impl Recording {
         Ok(block.before + block.rows.partition_point(|row| is_older(row.time())) as u64 + 1)
     }
 
-    pub(crate) fn cite(&mut self, number: u64) -> io::Result<Citation> {
-        let block = self.block_of(number)?;
-        let row = block.row(number);
+    /// The number of the event at this position.
+    pub(crate) fn number(&mut self, event: u64) -> io::Result<u64> {
+        Ok(self.block_of(event)?.row(event).number)
+    }
+
+    pub(crate) fn cite(&mut self, event: u64) -> io::Result<Citation> {
+        let block = self.block_of(event)?;
+        let (row, number) = (block.row(event), block.row(event).number);
         let [name, time] = [0, 1].map(|at| block.field(row.fields.start + at).to_owned());
-        let values = block.values(number).map(str::to_owned).collect();
+        let values = block.values(event).map(str::to_owned).collect();
         let time = Some(time).filter(|time| !time.is_empty());
         Ok(Citation { number, name, values, time, file: block.file.clone(), line: row.line })
     }
@@ -129,7 +136,7 @@ impl Recording {
 
 impl Observer for Recording {
     fn observe(&mut self, step: &Step<'_>, _: &[Violation]) -> Result<(), PhaseError> {
-        self.push(step.event).map_err(|cause| failure(cause).into())
+        self.push(step).map_err(|cause| failure(cause).into())
     }
 }
 
@@ -139,7 +146,7 @@ pub(crate) fn failure(cause: io::Error) -> Error {
 }
 
 impl Block {
-    fn push(&mut self, event: &Event<'_>) {
+    fn push(&mut self, number: u64, event: &Event<'_>) {
         let start = self.ends.len();
         let values = event.values.iter().map(|value| Value::canonical(value));
         for field in [event.name, event.written_time.unwrap_or_default()].into_iter().chain(values)
@@ -148,7 +155,7 @@ impl Block {
             self.ends.push(self.text.len());
         }
         let (ticks, fields) = (event.time.ticks(), start..self.ends.len());
-        self.rows.push(Row { index: event.index, ticks, line: event.line, fields });
+        self.rows.push(Row { number, index: event.index, ticks, line: event.line, fields });
     }
 
     pub(crate) fn last_event(&self) -> u64 {

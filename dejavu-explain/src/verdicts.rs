@@ -4,7 +4,7 @@ use crate::recording::Recording;
 use dejavu_codegen::{Interpreter, Plan};
 use dejavu_driver::{Check, Error, Observer, Options, Step, Summary, TraceOptions};
 use dejavu_runtime::Violation;
-use dejavu_runtime::phase::PhaseError;
+use dejavu_runtime::phase::{Phase, PhaseError};
 use dejavu_syntax::Spec;
 use dejavu_syntax::ast::{Formula, FormulaKind};
 use std::io::{self, Write};
@@ -37,12 +37,27 @@ pub fn record(
     messages: impl Write,
     is_enough: impl FnMut(u64, &[Violation]) -> bool,
 ) -> Result<(Recording, Summary), Error> {
-    let options = Options { trace: trace.clone(), quiet: true, ..Options::default() };
-    let mut recorder = Recorder { recording: Recording::default(), is_enough, is_done: false };
+    record_through(None, plan, trace, messages, is_enough)
+}
+
+/// Like [`record`], behind a first phase. Reading ends only after all that the phase makes of one
+/// event of the trace, so `is_enough` may hear of more.
+pub fn record_through(
+    phase: Option<&mut dyn Phase>,
+    plan: Arc<Plan>,
+    trace: &TraceOptions,
+    messages: impl Write,
+    is_enough: impl FnMut(u64, &[Violation]) -> bool,
+) -> Result<(Recording, Summary), Error> {
+    let trace = TraceOptions { allow_vacuous: true, ..trace.clone() };
+    let options = Options { trace, quiet: true, ..Options::default() };
+    let (recording, has_phase) = (Recording::default(), phase.is_some());
+    let mut recorder = Recorder { recording, is_enough, has_phase, last: None };
     let check = Check::new(&options).output(io::sink()).messages(messages);
+    let check = phase.into_iter().fold(check, |check, phase| check.phase(phase));
     let outcome = check.observer(&mut recorder).run(&mut Interpreter::new(plan));
     match outcome.error {
-        Some(error) if !recorder.is_done && !outcome.vacuous => Err(error),
+        Some(error) if recorder.last.is_none() => Err(error),
         _ => Ok((recorder.recording, outcome.summary)),
     }
 }
@@ -64,14 +79,31 @@ pub fn plan_for(spec: &Spec, is_judged: impl Fn(usize) -> bool) -> Result<Arc<Pl
 struct Recorder<F> {
     recording: Recording,
     is_enough: F,
-    is_done: bool,
+    has_phase: bool,
+    /// The event of the trace that was enough.
+    last: Option<u64>,
+}
+
+impl<F> Recorder<F> {
+    /// Only an error ends a run at once, before a later bad event can.
+    fn end_if_done(&self) -> Result<(), PhaseError> {
+        if self.last.is_some() { Err("enough has been read".into()) } else { Ok(()) }
+    }
 }
 
 impl<F: FnMut(u64, &[Violation]) -> bool> Observer for Recorder<F> {
     fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
+        if self.last != Some(step.raw_number) {
+            self.end_if_done()?;
+        }
         self.recording.observe(step, violations)?;
-        self.is_done = (self.is_enough)(step.number, violations);
-        // Only an error ends a run at once, before a later bad event can.
-        if self.is_done { Err("enough has been read".into()) } else { Ok(()) }
+        if (self.is_enough)(step.number, violations) {
+            self.last = Some(step.raw_number);
+        }
+        if self.has_phase { Ok(()) } else { self.end_if_done() }
+    }
+
+    fn flush(&mut self) -> Result<(), PhaseError> {
+        self.end_if_done()
     }
 }

@@ -1,12 +1,16 @@
 //! `dejavu explain`
 
+use super::operational::Operational;
 use super::{Outcome, load, note, written};
 use clap::ValueEnum;
-use dejavu_codegen::Report;
+use dejavu_codegen::{Interpreter, Report};
 use dejavu_driver::{Error, Status, Summary, TraceOptions};
 use dejavu_explain::{
-    DEFAULT_DEPTH, Explanation, Verdict, explain_recorded, judge_and_explain, plan_for, record,
+    DEFAULT_DEPTH, Explanation, Verdict, explain_recorded, judge_and_explain, plan_for,
+    record_through,
 };
+use dejavu_runtime::Monitor;
+use dejavu_runtime::phase::Phase;
 use dejavu_syntax::{Diagnostic, Spec};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -15,6 +19,9 @@ use std::path::PathBuf;
 pub struct Explain {
     /// The QTL file
     spec: PathBuf,
+
+    #[command(flatten)]
+    operational: Operational,
 
     #[command(flatten)]
     trace: TraceOptions,
@@ -50,11 +57,12 @@ enum Format {
 
 impl Explain {
     pub fn run(self) -> Outcome {
-        let spec = load(&self.spec)?.spec;
-        let properties = self.properties(&spec)?;
+        let file = load(&self.spec)?;
+        let (spec, mut program) = (&file.spec, self.operational.phase(&file)?);
+        let (properties, phase) = (self.properties(spec)?, program.as_mut().map(|it| it as _));
         let found = match self.event {
-            Some(event) => self.at_event(&spec, &properties, event),
-            None => self.first_violation(&spec, &properties),
+            Some(event) => self.at_event(spec, phase, &properties, event),
+            None => self.first_violation(spec, phase, &properties),
         };
         let (explanations, summary) = match found {
             Ok(found) => found,
@@ -65,10 +73,15 @@ impl Explain {
         };
         if explanations.is_empty() {
             note(&format!("No violation to explain. Events read: {}", summary.events));
+            let signature = Interpreter::new(file.plan.into()).signature();
+            let is_asked = |name: &&str| self.property.as_deref().is_none_or(|it| it == *name);
+            for name in summary.unexercised(&signature).into_iter().filter(is_asked) {
+                note(&format!("Property {name} was not exercised"));
+            }
         }
         written(self.write(&explanations, &mut io::stdout().lock()))?;
         Ok(match explanations.iter().all(|explanation| explanation.holds) {
-            _ if summary.bad_events > 0 => Status::Error,
+            _ if summary.bad_events + summary.gaps > 0 => Status::Error,
             true => Status::Passed,
             false => Status::Violated,
         })
@@ -84,21 +97,52 @@ impl Explain {
         })
     }
 
-    fn first_violation(&self, spec: &Spec, properties: &[usize]) -> Result<Found, Error> {
-        let (plan, mut verdicts) = (plan_for(spec, |at| properties.contains(&at))?, Vec::new());
-        let (mut recording, summary) = record(plan, &self.trace, io::stderr(), |event, all| {
-            verdicts
-                .extend(all.iter().map(|violation| Verdict::among(all, violation.index, event)));
-            !verdicts.is_empty()
-        })?;
+    fn first_violation(
+        &self,
+        spec: &Spec,
+        phase: Option<&mut dyn Phase>,
+        properties: &[usize],
+    ) -> Result<Found, Error> {
+        let plan = plan_for(spec, |at| properties.contains(&at))?;
+        let (mut position, mut verdicts) = (0, Vec::new());
+        let (mut recording, summary) =
+            record_through(phase, plan, &self.trace, io::stderr(), |_, all| {
+                position += 1;
+                verdicts.extend(all.iter().map(|it| Verdict::among(all, it.index, position)));
+                !verdicts.is_empty()
+            })?;
+        if let Some(error) = summary.empty_pass(&self.trace) {
+            return Err(error);
+        }
         Ok((explain_recorded(spec, &mut recording, &verdicts, self.depth)?, summary))
     }
 
-    fn at_event(&self, spec: &Spec, properties: &[usize], event: u64) -> Result<Found, Error> {
+    /// A program may make none, one or several events of the one with this number.
+    fn at_event(
+        &self,
+        spec: &Spec,
+        phase: Option<&mut dyn Phase>,
+        properties: &[usize],
+        event: u64,
+    ) -> Result<Found, Error> {
         let plan = plan_for(spec, |_| false)?;
+        let (mut position, mut questions) = (0, Vec::new());
         let (mut recording, summary) =
-            record(plan, &self.trace, io::stderr(), |at, _| at == event)?;
-        let questions: Vec<_> = properties.iter().map(|&property| (property, event)).collect();
+            record_through(phase, plan, &self.trace, io::stderr(), |number, _| {
+                position += 1;
+                if number == event {
+                    questions.extend(properties.iter().map(|&property| (property, position)));
+                }
+                number >= event
+            })?;
+        if questions.is_empty() {
+            return Err(Error::new(match summary.events {
+                count if count < event => {
+                    format!("there is no event {event}: the trace has {count}")
+                }
+                _ => format!("the operational program outputs nothing for event {event}"),
+            }));
+        }
         Ok((judge_and_explain(spec, &mut recording, &questions, self.depth)?, summary))
     }
 

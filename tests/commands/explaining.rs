@@ -72,3 +72,14 @@ fn says_why_there_is_nothing_to_explain() {
     project.dejavu("explain files.qtl good.csv --property open").gives(2, "it has: opened");
     project.dejavu("explain timed.qtl good.csv --event 1").gives(2, "the trace has no times");
 }
+
+#[test]
+fn a_trace_that_checks_nothing_is_an_error() {
+    let project = Project::new();
+    project.write("trace.csv", "tick\n");
+    let run = project.dejavu("explain files.qtl trace.csv").gives(2, "none of the spec's events");
+    assert!(!run.stderr.contains("No violation"));
+    project.dejavu("explain files.qtl trace.csv --allow-vacuous").gives(0, "not exercised");
+    project.write("files.qtl", "event tick");
+    project.dejavu("explain files.qtl trace.csv").gives(2, "nothing to check");
+}
