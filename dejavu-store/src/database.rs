@@ -9,7 +9,10 @@ use std::time::Duration;
 use std::{fs, thread};
 
 /// The database's `user_version`.
-pub const SCHEMA_VERSION: i32 = 1;
+pub const SCHEMA_VERSION: i32 = MIGRATIONS.len() as i32;
+
+/// What leads from each version to the next, starting at an empty database.
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("version-2.sql")];
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"DjVu");
 
@@ -21,9 +24,9 @@ static SETTING_UP: Mutex<()> = Mutex::new(());
 
 pub fn open_or_create(path: &Path) -> Result<Connection> {
     let _alone = SETTING_UP.lock();
-    let (mut connection, is_empty) = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-    if is_empty {
-        create(&mut connection)?;
+    let (mut connection, version) = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+    if version < SCHEMA_VERSION {
+        migrate(&mut connection)?;
     }
     use_write_ahead_log(&connection)?;
     // A killed process loses no commit this way, and a power cut only the last few.
@@ -33,16 +36,25 @@ pub fn open_or_create(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// Leaves a store of an earlier version as it is.
 pub fn open(path: &Path) -> Result<Connection> {
     let _alone = SETTING_UP.lock();
     fs::metadata(path)?;
-    let (connection, is_empty) = connect(path, OpenFlags::empty())?;
+    let (connection, version) = connect(path, OpenFlags::empty())?;
     connection.pragma_update(None, "query_only", true)?;
-    if is_empty { Err(Cause::NoRun(None)) } else { Ok(connection) }
+    if version == 0 { Err(Cause::NoRun(None)) } else { Ok(connection) }
 }
 
-/// Also returns whether the database is empty.
-fn connect(path: &Path, flags: OpenFlags) -> Result<(Connection, bool)> {
+/// Makes all commits so far survive a power cut.
+pub fn sync(connection: &Connection) -> Result<()> {
+    // SQLite syncs its log only for a commit that writes, which setting this always does.
+    connection.pragma_update(None, "synchronous", "full")?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "synchronous", "normal")?)
+}
+
+/// Also returns the version.
+fn connect(path: &Path, flags: OpenFlags) -> Result<(Connection, i32)> {
     #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
     crate::locks::tie_to_open_files();
     // Otherwise `:memory:` and `file:a` would not name files.
@@ -61,31 +73,31 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<(Connection, bool)> {
     let keep_log =
         |keep| connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep);
     keep_log(Path::new(&log).exists())?;
-    let is_empty = is_empty(&connection)?;
+    let version = version(&connection)?;
     keep_log(false)?;
-    Ok((connection, is_empty))
+    Ok((connection, version))
 }
 
-/// Fails unless the database is empty or a store that this release knows.
-fn is_empty(connection: &Connection) -> Result<bool> {
+/// Fails unless the database is a store that this release knows, or is empty, which is version 0.
+pub fn version(connection: &Connection) -> Result<i32> {
     let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i32, i32, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(true),
-        (APPLICATION_ID, SCHEMA_VERSION, _) => Ok(false),
+        (0, 0, 0) => Ok(0),
+        (APPLICATION_ID, version @ 1..=SCHEMA_VERSION, _) => Ok(version),
         (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => Err(Cause::Newer(version)),
         _ => Err(Cause::Foreign),
     }
 }
 
-fn create(connection: &mut Connection) -> Result<()> {
+fn migrate(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Another process may have been first.
-    if is_empty(&transaction)? {
-        transaction.execute_batch(include_str!("schema.sql"))?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+    for migration in &MIGRATIONS[version(&transaction)? as usize..] {
+        transaction.execute_batch(migration)?;
     }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.pragma_update(None, "user_version", SCHEMA_VERSION)?;
     Ok(transaction.commit()?)
 }
 

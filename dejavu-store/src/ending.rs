@@ -11,15 +11,17 @@ pub enum Ending {
     Stopped,
     /// With this message.
     Error(String),
+    /// With the error that the whole trace has none of the spec's events.
+    Vacuous(String),
 }
 
 impl Ending {
     pub fn of(outcome: &Outcome, options: &Options) -> Self {
         match (&outcome.error, outcome.status) {
+            (Some(error), _) if outcome.vacuous => Self::Vacuous(error.to_string()),
             (Some(error), _) => Self::Error(error.to_string()),
             (_, Status::Passed) => Self::Finished,
-            (_, Status::Unfinished) => Self::Stopped,
-            _ if outcome.interrupted => Self::Stopped,
+            _ if outcome.cut_short || outcome.interrupted => Self::Stopped,
             _ if options.fail_fast && outcome.summary.violations() > 0 => Self::Stopped,
             _ => Self::Finished,
         }
@@ -30,7 +32,7 @@ impl Ending {
         match self {
             Self::Finished => ("finished", None),
             Self::Stopped => ("stopped", None),
-            Self::Error(message) => ("error", Some(message)),
+            Self::Error(message) | Self::Vacuous(message) => ("error", Some(message)),
         }
     }
 }

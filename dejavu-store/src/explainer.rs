@@ -25,6 +25,8 @@ pub struct Explainer {
     wanted: Vec<usize>,
     verdicts: Vec<Verdict>,
     failure: Option<PhaseError>,
+    /// Whether the run is known to begin with the monitor's first event.
+    is_whole: bool,
 }
 
 /// One line of an explanation. This is part of the store's format.
@@ -57,11 +59,17 @@ impl Explainer {
             wanted: vec![PER_PROPERTY; spec.properties.len()],
             verdicts: Vec::new(),
             failure: None,
+            is_whole: false,
         }
     }
 
-    /// Each with its property's position and its event's number.
-    pub(crate) fn explanations(&mut self, spec: &Spec) -> Result<Vec<(usize, u64, Vec<Claim>)>> {
+    /// For a run that does not resume another. A first phase may then skip or repeat numbers.
+    pub fn from_start(spec: &Spec) -> Self {
+        Self { is_whole: true, ..Self::new(spec) }
+    }
+
+    /// Of each property's first violations, in order. Each comes with the property's position.
+    pub(crate) fn explanations(&mut self, spec: &Spec) -> Result<Vec<(usize, Vec<Claim>)>> {
         if let Some(failure) = &self.failure {
             return Err(Cause::Unexplained(failure.to_string()));
         }
@@ -72,14 +80,15 @@ impl Explainer {
             explain_recorded(spec, &mut self.recording, &self.verdicts, DEFAULT_DEPTH)
                 .map_err(|error| Cause::Unexplained(error.to_string()))?;
         let explained = self.verdicts.iter().zip(explanations);
-        Ok(explained.map(|(of, it)| (of.property, of.event, claims(it.tree))).collect())
+        Ok(explained.map(|(of, it)| (of.property, claims(it.tree))).collect())
     }
 }
 
 impl Observer for Explainer {
     fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
-        // After a checkpoint, or a gap in the numbers, the copy would not be the whole history.
-        if self.room == 0 || step.number != self.recording.event_count() + 1 {
+        let position = self.recording.event_count() + 1;
+        // After a checkpoint, the copy would not be the whole history.
+        if self.room == 0 || !self.is_whole && step.number != position {
             self.room = 0;
             return Ok(());
         }
@@ -89,7 +98,7 @@ impl Observer for Explainer {
         for violation in violations {
             if let Some(rest) = self.wanted[violation.index].checked_sub(1) {
                 self.wanted[violation.index] = rest;
-                self.verdicts.push(Verdict::among(violations, violation.index, step.number));
+                self.verdicts.push(Verdict::among(violations, violation.index, position));
             }
         }
         if self.failure.is_some() || (!violations.is_empty() && self.wanted.iter().all(|&n| n == 0))

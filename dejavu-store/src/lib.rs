@@ -17,6 +17,7 @@
 //! let run = Run { traces: &options.trace.paths, ..Run::new(&spec) };
 //! let mut recorder = Recorder::start(&database, &run)?;
 //! let outcome = Check::new(&options).observer(&mut recorder).run(&mut monitor);
+//! recorder.cover(&outcome);
 //! recorder.finish(&outcome.summary, &Ending::of(&outcome, &options))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -35,6 +36,7 @@ mod mentions;
 mod recorder;
 mod report;
 mod show;
+mod stand_in;
 mod verdict;
 
 pub use database::SCHEMA_VERSION;
@@ -44,3 +46,4 @@ pub use explainer::Explainer;
 pub use junit::Junit;
 pub use recorder::{Recorder, Run};
 pub use report::report;
+pub use stand_in::StandIn;

@@ -8,7 +8,7 @@ use crate::explainer::Explainer;
 use crate::mentions::Mentions;
 use crate::show::with_comment;
 use crate::verdict::{INSERT, Verdict};
-use dejavu_driver::{Observer, Step, Summary};
+use dejavu_driver::{Observer, Outcome, Step, Summary};
 use dejavu_runtime::Violation;
 use dejavu_runtime::phase::PhaseError;
 use dejavu_syntax::Spec;
@@ -21,6 +21,11 @@ const BATCH: usize = 2 << 20;
 
 /// How often a run without verdicts notes how far it has come.
 const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// How many skipped events and gaps of a run are stored. All are counted.
+const UNJUDGED: usize = 1000;
+
+pub(crate) const PROGRAM: &str = concat!("dejavu ", env!("CARGO_PKG_VERSION"));
 
 /// What is about to be checked.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +61,9 @@ pub struct Recorder {
     pending_bytes: usize,
     /// The file of all pending verdicts.
     pending_file: String,
+    /// The file, line and message of each skipped event or gap that is yet to be written.
+    unjudged: Vec<(Option<String>, Option<i64>, String)>,
+    unjudged_room: usize,
     /// When the last commit was, and `span` at that time.
     committed: (Instant, Option<(u64, u64)>),
 }
@@ -76,6 +84,8 @@ impl Recorder {
                 pending: Vec::new(),
                 pending_bytes: 0,
                 pending_file: String::new(),
+                unjudged: Vec::new(),
+                unjudged_room: UNJUDGED,
                 committed: (Instant::now(), None),
             })
         };
@@ -85,6 +95,12 @@ impl Recorder {
     /// The run's `id` in the store.
     pub fn run_id(&self) -> i64 {
         self.run
+    }
+
+    /// Also counts the events that a first phase skipped at the start or the end of the run.
+    pub fn cover(&mut self, outcome: &Outcome) {
+        let (first, last) = (outcome.resumed_after + 1, outcome.summary.events);
+        self.span = (first <= last).then_some((first, last));
     }
 
     /// Marks the run as ended. If more events follow, it is unfinished again until the next call.
@@ -109,12 +125,14 @@ impl Recorder {
     fn add_explanations(&mut self, spec: &Spec, explainer: &mut Explainer) -> Result<()> {
         let explanations = explainer.explanations(spec)?;
         let transaction = self.connection.transaction()?;
-        for (property, event, claims) in explanations {
+        let mut explained = vec![0_i64; self.checks.len()];
+        for (property, claims) in explanations {
             transaction.execute(
                 "INSERT OR REPLACE INTO explanations SELECT id, ? FROM verdicts
-                 WHERE check_id = ? AND holds = 0 AND event_number = ? ORDER BY id LIMIT 1",
-                (serde_json::to_string(&claims)?, self.checks[property], event.cast_signed()),
+                 WHERE check_id = ? AND holds = 0 ORDER BY id LIMIT 1 OFFSET ?",
+                (serde_json::to_string(&claims)?, self.checks[property], explained[property]),
             )?;
+            explained[property] += 1;
         }
         Ok(transaction.commit()?)
     }
@@ -145,29 +163,41 @@ impl Recorder {
         Ok(())
     }
 
+    fn has_pending(&self) -> bool {
+        !self.pending.is_empty() || !self.unjudged.is_empty()
+    }
+
     /// Writes the pending verdicts together with the counts, so that the two always agree.
     fn commit(&mut self) -> Result<()> {
-        if self.pending.is_empty() && self.span == self.committed.1 {
+        if !self.has_pending() && self.span == self.committed.1 {
             return Ok(());
         }
         let transaction = self.connection.transaction()?;
         insert(&transaction, &self.pending, &self.pending_file, &self.checks)?;
+        for (file, line, message) in &self.unjudged {
+            let mut insert =
+                transaction.prepare_cached("INSERT INTO unjudged VALUES (?, ?, ?, ?)")?;
+            insert.execute((self.run, file, line, message))?;
+        }
         let (first, last) = self.span.map(|(a, b)| (a.cast_signed(), b.cast_signed())).unzip();
         let update = "UPDATE runs SET first_event = ?, last_event = ?,
-                      status = 'unfinished', ended_at = NULL, error = NULL WHERE id = ?";
+                      status = 'unfinished', ended_at = NULL, error = NULL, vacuous = 0
+                      WHERE id = ?";
         transaction.prepare_cached(update)?.execute((first, last, self.run))?;
         transaction.commit()?;
         self.pending.clear();
+        self.unjudged.clear();
         (self.pending_bytes, self.committed) = (0, (Instant::now(), self.span));
         Ok(())
     }
 
     fn conclude(&mut self, summary: &Summary, ending: &Ending) -> Result<()> {
         let (transaction, (status, error)) = (self.connection.transaction()?, ending.columns());
+        let [bad_events, gaps] = [summary.bad_events, summary.gaps].map(u64::cast_signed);
         transaction.execute(
-            "UPDATE runs SET status = ?, error = ?, bad_events = ?,
+            "UPDATE runs SET status = ?, error = ?, bad_events = ?, gaps = ?, vacuous = ?,
              ended_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
-            (status, error, summary.bad_events.cast_signed(), self.run),
+            (status, error, bad_events, gaps, matches!(ending, Ending::Vacuous(_)), self.run),
         )?;
         for (check, (_, total)) in self.checks.iter().zip(&summary.properties) {
             let update =
@@ -196,8 +226,22 @@ impl Observer for Recorder {
     }
 
     fn flush(&mut self) -> Result<(), PhaseError> {
-        if !self.pending.is_empty() || self.committed.0.elapsed() >= HEARTBEAT {
+        if self.has_pending() || self.committed.0.elapsed() >= HEARTBEAT {
             self.commit().map_err(|cause| cause.at(&self.path))?;
+        }
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Result<(), PhaseError> {
+        let synced = self.commit().and_then(|()| database::sync(&self.connection));
+        Ok(synced.map_err(|cause| cause.at(&self.path))?)
+    }
+
+    fn unjudged(&mut self, reason: &dejavu_driver::Error) -> Result<(), PhaseError> {
+        if let Some(room) = self.unjudged_room.checked_sub(1) {
+            let (file, line) = (reason.file().map(String::from), reason.line());
+            self.unjudged.push((file, line.map(u64::cast_signed), reason.to_string()));
+            self.unjudged_room = room;
         }
         Ok(())
     }
@@ -221,7 +265,7 @@ fn register(connection: &mut Connection, run: &Run<'_>) -> Result<(i64, Vec<i64>
             run.spec.source,
             serde_json::to_string(&traces)?,
             run.store_all,
-            concat!("dejavu ", env!("CARGO_PKG_VERSION")),
+            PROGRAM,
         ],
     )?;
     let (id, mut checks) = (transaction.last_insert_rowid(), Vec::new());

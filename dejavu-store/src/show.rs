@@ -24,6 +24,17 @@ pub fn lines(text: &str) -> Vec<String> {
     text.lines().map(|text| line(&text.replace('\t', "    "))).collect()
 }
 
+pub fn message(text: &str) -> String {
+    lines(text).join("\n")
+}
+
+/// What a run did not judge, if anything.
+pub fn losses(bad_events: i64, gaps: i64) -> Option<String> {
+    let skipped = (bad_events > 0).then(|| counted(bad_events, "bad event") + " skipped");
+    let lost = (gaps > 0).then(|| counted(gaps, "gap") + " where input may have been lost");
+    skipped.into_iter().chain(lost).reduce(|a, b| format!("{a}, and {b}"))
+}
+
 /// In quotes where it could be mistaken for something else. `None` is any unseen value.
 pub fn value(text: Option<&str>) -> String {
     let Some(text) = text else { return "*".into() };

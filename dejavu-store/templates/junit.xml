@@ -1,9 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {%- let counts = self.counts() %}
+{%- let name = self.name() %}
+{%- let class = self.class() %}
 <testsuites>
   <testsuite name="{{ name }}" tests="{{ cases.len() }}" failures="{{ counts[0] }}" errors="{{ counts[1] }}" skipped="{{ counts[2] }}" time="{{ "{:.3}"|format(seconds) }}">
   {%- for (case, grade) in cases %}
-    <testcase name="{{ case.name }}" classname="{{ name }}" file="{{ name }}" line="{{ case.line }}">
+    <testcase name="{{ case.name }}" classname="{{ class }}" file="{{ name }}" line="{{ case.line }}">
     {%- match grade %}
     {%- when Grade::Passed %}
     {%- when Grade::Failed(count) %}
@@ -18,13 +20,13 @@ and {{ show::count(rest) }} more
       </failure>
     {%- when Grade::Error(message) %}
       <error type="incomplete" message="{{ message }}"/>
-    {%- when Grade::Skipped %}
-      <skipped message="not violated before the run was stopped"/>
+    {%- when Grade::Skipped(message) %}
+      <skipped message="{{ message }}"/>
     {%- endmatch %}
     </testcase>
   {%- endfor %}
-  {%- if let Some(message) = error %}
-    <system-err>{{ message }}</system-err>
+  {%- if !errors.is_empty() %}
+    <system-err>{{ errors|join("\n") }}</system-err>
   {%- endif %}
   </testsuite>
 </testsuites>

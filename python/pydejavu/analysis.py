@@ -33,7 +33,7 @@ __all__ = [
     "Verdicts",
 ]
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"DjVu", "big")
 _PAGE = 10_000
 
@@ -150,13 +150,20 @@ class Run:
     bad_events: int
     #: The property to which `verdicts` is narrowed, if the run was reached through one.
     only: Property | None = field(default=None, repr=False)
+    #: The places at which input may have been lost.
+    gaps: int = 0
+    #: Whether `error` is that the trace has none of the spec's events.
+    vacuous: bool = False
 
     @classmethod
     def _read(cls, store: Store, row: sqlite3.Row, only: Property | None = None) -> Run:
         same = ["id", "spec_file", "spec", "status", "error"]
         same += ["first_event", "last_event", "bad_events"]
+        columns = dict(row)  # Version 1 of the store lacks some.
         return cls(
             store=store,
+            gaps=columns.get("gaps", 0),
+            vacuous=bool(columns.get("vacuous")),
             traces=tuple(json.loads(row["traces"])),
             stores_all=bool(row["stores_all"]),
             started_at=_moment(row["started_at"]),

@@ -110,7 +110,7 @@ def test_pages_miss_nothing(store, monkeypatch):
 
 @pytest.mark.parametrize(
     ("sql", "message"),
-    [("PRAGMA user_version = 2", "version 2"), ("PRAGMA application_id = 0", "not a verdict")],
+    [("PRAGMA user_version = 3", "version 3"), ("PRAGMA application_id = 0", "not a verdict")],
 )
 def test_other_databases_are_refused_untouched(path, sql, message):
     change(path, sql)

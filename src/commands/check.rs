@@ -1,17 +1,19 @@
 //! `dejavu check`
 
 use super::operational::Operational;
-use super::records::RecordOptions;
+use super::outputs::Outputs;
+use super::records::Records;
 use super::{Outcome, load, protect};
-use dejavu_codegen::{Interpreter, SpecFile};
+use dejavu_codegen::{Interpreter, Report, SpecFile};
 use dejavu_driver::Options;
-use std::path::PathBuf;
+use dejavu_store::StandIn;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Check {
     /// The QTL file
-    pub spec: PathBuf,
+    spec: PathBuf,
 
     #[command(flatten)]
     operational: Operational,
@@ -20,24 +22,49 @@ pub struct Check {
     pub options: Options,
 
     #[command(flatten)]
-    records: RecordOptions,
+    outputs: Outputs,
 }
 
 impl Check {
     pub fn run(self) -> Outcome {
-        self.run_file(load(&self.spec)?)
+        self.run_after(|_| Ok(()))
     }
 
-    pub fn run_file(&self, file: SpecFile) -> Outcome {
+    /// Gives the compiled spec to `prepare` first.
+    pub fn run_after(&self, prepare: impl FnOnce(&SpecFile) -> Result<(), Report>) -> Outcome {
+        let (subject, others) = (&self.spec, [self.inputs(), self.written()].concat());
+        self.outputs.supersede(&StandIn { subject, error: None }, &others);
+        self.check(prepare).inspect_err(|error| {
+            self.outputs.supersede(&StandIn { subject, error: Some(&error.to_string()) }, &others);
+        })
+    }
+
+    fn check(&self, prepare: impl FnOnce(&SpecFile) -> Result<(), Report>) -> Outcome {
+        let file = load(&self.spec)?;
+        prepare(&file)?;
         if let Some(results) = &self.options.result_file {
             protect([self.spec.as_path()], results)?;
         }
-        self.operational.protect(self.records.files().chain(&self.options.result_file))?;
+        self.operational.protect(&self.options.result_file)?;
+        self.outputs.protect(&self.inputs(), &self.written())?;
         let mut phase = self.operational.phase(&file)?;
-        let mut records = self.records.open(&file.spec, &self.spec, &self.options)?;
+        self.outputs.claim(&self.spec)?;
+        let mut records = Records::open(&self.outputs, &file.spec, &self.spec, &self.options)?;
         let check = records.watch(dejavu_driver::Check::new(&self.options).handle_signals());
         let check = phase.iter_mut().fold(check, |check, phase| check.phase(phase));
         let outcome = check.run(&mut Interpreter::new(Arc::new(file.plan)));
         records.close(outcome)
+    }
+
+    pub fn inputs(&self) -> Vec<&Path> {
+        let traces = self.options.trace.paths.iter().map(PathBuf::as_path);
+        let traces = traces.map(|path| if path == "-" { Path::new("/dev/stdin") } else { path });
+        traces.chain([&*self.spec]).chain(self.operational.path()).collect()
+    }
+
+    /// The files that the driver writes.
+    fn written(&self) -> Vec<&Path> {
+        let Options { checkpoint, result_file, .. } = &self.options;
+        [checkpoint, result_file].into_iter().filter_map(Option::as_deref).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! DejaVu's own command line.
 
 use super::check::Check;
-use super::{Command, Outcome, load, protect};
+use super::outputs::supersede_rejected;
+use super::{Command, Outcome, protect};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 use dejavu_codegen::{Report, dot};
 use dejavu_driver::Mode;
@@ -41,6 +42,10 @@ fn is_option(argument: &OsString) -> bool {
 
 impl Classic {
     pub fn parse(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        Self::try_parse(arguments).inspect_err(|error| supersede_rejected(arguments, error))
+    }
+
+    fn try_parse(arguments: &[OsString]) -> Result<Self, clap::Error> {
         let count = arguments.iter().position(is_option).unwrap_or(arguments.len());
         let (positionals, options) = arguments.split_at(count);
         let mode = Positionals::try_parse_from(positionals)?.mode;
@@ -53,13 +58,11 @@ impl Classic {
     }
 
     pub fn run(self) -> Outcome {
-        let Self(check) = self;
-        let file = load(&check.spec)?;
-        let drawing = Path::new("ast.dot");
-        let inputs = check.options.trace.paths.iter().chain([&check.spec]);
-        protect(inputs.map(PathBuf::as_path), drawing)?;
-        fs::write(drawing, dot::render(&file.spec))
-            .map_err(Report::io("write the drawing", drawing))?;
-        check.run_file(file)
+        let (Self(check), drawing) = (self, Path::new("ast.dot"));
+        check.run_after(|file| {
+            protect(check.inputs(), drawing)?;
+            fs::write(drawing, dot::render(&file.spec))
+                .map_err(Report::io("write the drawing", drawing))
+        })
     }
 }

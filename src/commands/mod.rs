@@ -11,6 +11,7 @@ mod explain;
 mod generate;
 mod lint;
 mod operational;
+mod outputs;
 mod plan;
 mod prove;
 mod records;
@@ -89,18 +90,17 @@ fn load(path: &Path) -> Result<SpecFile, Report> {
 
 /// Refuses to write `output` over a file that the command reads.
 fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<(), Report> {
-    // Opening a pipe to compare it could block, or take its data.
-    let same = |input: &Path| {
-        input.is_file()
-            && output.is_file()
-            && same_file::is_same_file(input, output).unwrap_or(false)
-    };
-    if inputs.into_iter().any(same) {
+    if inputs.into_iter().any(|input| is_same_file(input, output)) {
         let error =
             Diagnostic::error("the output would overwrite an input").hint("rename one of them");
         return Err(Report::about(output, error));
     }
     Ok(())
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Opening a pipe to compare it could block, or take its data.
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
 /// The outcome of writing to standard output. A reader that has stopped listening is no fault.

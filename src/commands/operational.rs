@@ -4,7 +4,7 @@ use super::{protect, show};
 use dejavu_codegen::package::{Package, PackageName, Workspace};
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_operational::{Interpreter, Program, ProgramFile};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Operational {
@@ -31,12 +31,16 @@ impl Operational {
         })
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        self.operational.as_deref()
+    }
+
     /// Refuses to write any of `outputs` over the program.
     pub fn protect<'a>(
         &self,
         outputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<(), Report> {
-        outputs.into_iter().try_for_each(|output| protect(self.operational.as_deref(), output))
+        outputs.into_iter().try_for_each(|output| protect(self.path(), output))
     }
 
     /// Compiles the program, if there is one, and shows its warnings.

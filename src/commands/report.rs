@@ -1,9 +1,11 @@
 //! `dejavu report`
 
-use super::Outcome;
-use super::records::{failure, protect_database};
+use super::outputs::{is_result, protect_database};
+use super::records::failure;
+use super::{Outcome, protect};
 use dejavu_codegen::Report;
 use dejavu_driver::Status;
+use dejavu_store::StandIn;
 use std::fs;
 use std::path::PathBuf;
 
@@ -25,8 +27,18 @@ pub struct WriteReport {
 impl WriteReport {
     pub fn run(self) -> Outcome {
         protect_database(&self.out)?;
-        let page = dejavu_store::report(&self.store, self.run).map_err(failure)?;
+        protect([&*self.store], &self.out)?;
+        let page = dejavu_store::report(&self.store, self.run).map_err(failure);
+        let page = page.inspect_err(|error| self.supersede(error))?;
         fs::write(&self.out, page).map_err(Report::io("write the report", &self.out))?;
         Ok(Status::Passed)
+    }
+
+    /// An earlier page must not pass for the one that was asked for.
+    fn supersede(&self, error: &Report) {
+        if is_result(&self.out) {
+            let stand_in = StandIn { subject: &self.store, error: Some(&error.to_string()) };
+            _ = fs::write(&self.out, stand_in.page());
+        }
     }
 }

@@ -8,6 +8,7 @@ mod explaining;
 mod junit;
 mod operational;
 mod report;
+mod stale;
 mod store;
 mod usage;
 

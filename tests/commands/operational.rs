@@ -112,3 +112,53 @@ fn a_generated_crate_and_a_build_script_each_give_a_library() {
     );
     assert_eq!(project.cargo(".", "run --quiet").gives(0, "0 0 1 1 ").stderr, "");
 }
+
+/// `a` is skipped, `b` is passed on, and `twice` becomes two events.
+fn skipping(spec: &str, trace: &str) -> Project {
+    let project = Project::new();
+    project.write("spec.qtl", spec);
+    project.write("trace.csv", trace);
+    let program = "on a(x: int) output skip  on b(x: int) output out(x)
+                   on twice(x: int) output out(x) output out(x + 1)";
+    project.write("skip.pqtl", program);
+    project
+}
+
+const SMALL: &str = "prop small : Forall x . out(x) -> x < 10";
+const SKIPPING: &str = "spec.qtl trace.csv --operational skip.pqtl";
+
+#[test]
+fn a_report_counts_and_explains_past_skipped_events() {
+    let project = skipping(SMALL, "a,1\nb,20\ntwice,30\na,2\n");
+    project.dejavu(&format!("check {SKIPPING} --report page.html")).gives(1, "Processed 4 events");
+    let page = project.read("page.html");
+    assert!(page.contains("<dt>Events</dt><dd>4<") && !page.contains("begins at"), "{page}");
+    let explained: Vec<_> = page.split("Why at event ").skip(1).collect();
+    assert_eq!(explained.len(), 3);
+    for (text, (number, value)) in explained.iter().zip([(2, 20), (3, 30), (3, 31)]) {
+        assert!(text.starts_with(&format!("{number} <code>out({value})")), "{text}");
+        assert!(text.contains(&format!("out({value}) happens at event {number} ")), "{text}");
+    }
+}
+
+#[test]
+fn explain_numbers_events_as_check_does() {
+    let project = skipping(SMALL, "a,1\ntwice,9\na,1\nb,x\n");
+    let explain = |options| project.dejavu(&format!("explain {SKIPPING} {options}"));
+    explain("").gives(1, "violated at event 2, out(10) (trace.csv:2)");
+    explain("--event 2").gives(1, "holds at event 2, out(9)").gives(1, "violated at event 2");
+    explain("--event 1").gives(2, "outputs nothing for event 1");
+
+    let project = skipping("prop shut : end -> ![out(1), out(2))", "a,1\na,1\nb,1\na,1\nend\n");
+    let run = project.dejavu(&format!("explain {SKIPPING} --format json"));
+    let run = run.gives(1, "opened at event 3").gives(1, r#""from":5,"to":5"#);
+    assert!(!run.stdout.contains("event 1") && !run.stdout.contains("event 2"), "{run:?}");
+}
+
+#[test]
+fn a_program_that_skips_every_event_has_checked_nothing() {
+    let project = skipping(SMALL, "a,1\n");
+    for command in ["check", "explain"] {
+        project.dejavu(&format!("{command} {SKIPPING}")).gives(2, "passed on no event");
+    }
+}

@@ -61,7 +61,7 @@ fn the_page_shows_a_run_and_can_be_searched() {
         return seen;"#,
     );
     let expected = serde_json::json!({
-        "title": ["1 of 2 properties violated"], "badges": ["3 violations", "Holds"], "worst": ["x2", "x21"],
+        "title": ["1 of 2 properties violated"], "badges": ["3 violations", "Not exercised"], "worst": ["x2", "x21"],
         "bars": ["1 violation at event 2", "1 violation at event 4", "1 violation at event 5"],
         "events": ["close", "open", "crash", "tick"], "all": ["2", "4", "5"], "typed": ["2"],
         "clicked": ["4", "5"], "unfolded": [true, false, false], "second": true, "requests": 0,
@@ -106,18 +106,86 @@ fn a_million_violations_make_a_small_page() {
     );
 }
 
+/// The tab's title, the heading and the badges of `page.html`.
+pub fn headlines(project: &Project) -> String {
+    let page = project.read("page.html");
+    let text = |markup: &str| -> String {
+        markup.split('<').filter_map(|part| Some(part.split_once('>')?.1)).collect()
+    };
+    let all =
+        |start, end| page.split(start).skip(1).map(move |it| text(it.split(end).next().unwrap()));
+    let titles = all("<title", " · ").chain(all("<h1", "</h1>"));
+    Vec::from_iter(titles.chain(all("<span class=\"badge", "</span>"))).join(" | ")
+}
+
 #[test]
-fn a_property_holds_only_on_a_whole_trace_that_concerns_it() {
+fn a_page_is_green_only_for_a_whole_trace_that_exercised_each_property() {
     let project = Project::new();
-    for (trace, status, title) in [
-        ("open,a\n", 0, "Every property holds"),
-        ("tick\n", 2, "its verdicts say nothing"),
-        ("open,a\nopen,a,b\n", 2, "ended with an error"),
+    project.write("files.qtl", format!("{SPEC}pred loud = alarm(\"high\") prop calm : !loud"));
+    let partly = "Not fully checked";
+    let nothing = "Nothing was checked | Nothing was checked | Not exercised | Not exercised";
+    for (trace, options, status, expected, text) in [
+        ("open,a\nalarm,low\n", "", 0, "0 violations | Every property holds | Holds | Holds", ""),
+        (
+            "open,a\nalarms,high\n",
+            "",
+            0,
+            "1 not exercised, 0 violations | 1 of 2 properties holds, 1 not exercised | Holds | Not exercised",
+            "<code>alarm</code> never occurred. The nearest name in the trace is <code>alarms</code>",
+        ),
+        ("tick\n", "", 2, nothing, "its verdicts say nothing"),
+        ("", "--allow-vacuous", 0, nothing, "its verdicts say nothing"),
+        (
+            "open,a\nopen,a,b\nalarm,high\n",
+            "",
+            2,
+            &format!("The check failed | The check failed | {partly} | {partly}"),
+            "ended with an error after event 1. The rest of the trace is unchecked",
+        ),
+        (
+            "close,a\nopen,a,b\n",
+            "",
+            2,
+            &format!(
+                "The check failed, 1 violation | The check failed, with 1 of 2 properties violated | 1 violation | {partly}"
+            ),
+            "trace.csv:2",
+        ),
+        (
+            "open,a\n",
+            "missing.csv",
+            2,
+            "The check failed | The check failed | Not checked | Not checked",
+            "missing.csv: cannot open",
+        ),
+        (
+            "open,a\nalarm\n",
+            "--on-bad-event skip",
+            2,
+            &format!("The check is incomplete | The check is incomplete | {partly} | {partly}"),
+            "trace.csv:2: `alarm` takes 1 value",
+        ),
     ] {
         project.write("trace.csv", trace);
-        project.dejavu("check files.qtl trace.csv --report page.html").gives(status, "");
+        let check =
+            format!("check files.qtl trace.csv {options} --report page.html --store runs.db");
+        project.dejavu(&check).gives(status, "");
+        assert_eq!(headlines(&project), expected);
         let page = project.read("page.html");
-        assert!(page.contains(title));
-        assert_eq!(page.contains(">Holds<"), trace == "open,a\n");
+        assert!(page.contains(text) && !page.to_lowercase().contains("no violation"), "{page}");
+        if expected.starts_with("The check") {
+            assert!(!page.contains("Only in the spec") && !page.contains("occur"), "{page}");
+        }
+        project.dejavu("report runs.db --out page.html").gives(0, "");
+        assert_eq!(project.read("page.html"), page);
     }
+}
+
+#[test]
+fn a_page_lists_few_names_of_a_trace_that_is_junk() {
+    let project = Project::new();
+    project
+        .write("trace.csv", String::from_iter((0..2000).map(|number| format!("junk{number}\n"))));
+    project.dejavu("check files.qtl trace.csv --report page.html").gives(2, "");
+    assert_eq!(project.read("page.html").matches("junk").count(), 5);
 }

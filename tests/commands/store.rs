@@ -123,6 +123,45 @@ fn a_run_says_how_it_ended() {
 }
 
 #[test]
+fn a_run_that_checked_nothing_is_stored_as_an_error() {
+    let project = Project::new();
+    project.write("trace.csv", "tick\n");
+    project.dejavu("check files.qtl trace.csv --store runs.db").gives(2, "none of the spec's");
+    project.dejavu("check files.qtl trace.csv --store runs.db --allow-vacuous").gives(0, "");
+    let runs = project.select::<String>("SELECT status || ' ' || vacuous FROM runs");
+    assert_eq!(runs, ["error 1", "finished 0"]);
+}
+
+#[test]
+fn skipped_events_are_all_counted_and_the_first_are_located() {
+    let project = Project::new();
+    project.write("bad.csv", "open,a\n".to_owned() + &"close\n".repeat(1500));
+    project.dejavu("check files.qtl bad.csv --store runs.db --on-bad-event skip").gives(2, "");
+    let query = "SELECT concat_ws(' ', bad_events, count(*), file, min(line), max(line))
+                 FROM runs JOIN unjudged ON id = run_id";
+    assert_eq!(project.select::<String>(query), ["1500 1000 bad.csv 2 1001"]);
+}
+
+#[test]
+fn a_gap_is_synced_to_the_store_and_spoils_the_pass() {
+    use dejavu_driver::{Error, Observer, Summary};
+    use dejavu_store::{Ending, Junit, Recorder, Run};
+    let (project, spec) = (Project::new(), dejavu_syntax::parse(crate::SPEC).spec.unwrap());
+    let mut recorder = Recorder::start(&project.path("runs.db"), &Run::new(&spec)).unwrap();
+    recorder.unjudged(&Error::new("the file was emptied")).unwrap();
+    recorder.sync().unwrap();
+    assert_eq!(project.select::<String>("SELECT message FROM unjudged"), ["the file was emptied"]);
+
+    let summary = Summary { gaps: 1, properties: vec![("opened".into(), 0)], ..<_>::default() };
+    recorder.finish(&summary, &Ending::Finished).unwrap();
+    let page = recorder.report().unwrap();
+    assert!(page.contains("The check is incomplete") && page.contains("the file was emptied"));
+    let xml = Junit::new(&spec, "files.qtl".as_ref()).xml(&summary, &Ending::Finished);
+    assert!(xml.contains(r#"<error type="incomplete" message="1 gap where input may"#), "{xml}");
+    assert!(summary.to_string().contains("\n1 gaps where input may have been lost!\n"));
+}
+
+#[test]
 fn a_resumed_run_claims_nothing_about_events_it_did_not_see() {
     let project = Project::new();
     let check = "check files.qtl trace.csv --store runs.db --checkpoint state";
@@ -197,7 +236,7 @@ fn other_files_are_refused_untouched() {
     for (content, message) in [
         (made(b"", "CREATE TABLE runs (id)"), "not a verdict store"),
         (made(b"", "PRAGMA journal_mode = wal; CREATE TABLE a (b)"), "not a verdict store"),
-        (made(VERSION_1, "PRAGMA user_version = 2"), "has version 2"),
+        (made(VERSION_1, "PRAGMA user_version = 3"), "has version 3"),
         (b"open,a\n".repeat(200), "not a verdict store"),
         (b"x".to_vec(), "not a verdict store"),
     ] {
@@ -236,6 +275,8 @@ fn no_output_overwrites_another_file_of_the_run() {
 fn a_store_of_version_1_opens_whole_and_takes_more_runs() {
     let (old, new) = (Project::new(), Project::new());
     old.write("runs.db", VERSION_1);
+    old.dejavu("report runs.db --out page.html").gives(0, "");
+    assert!(fs::read(old.path("runs.db")).unwrap() == VERSION_1);
     for project in [&old, &new] {
         project.dejavu("check files.qtl trace.csv --store runs.db").gives(1, "1 errors");
     }

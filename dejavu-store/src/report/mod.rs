@@ -1,5 +1,6 @@
 //! One run as a web page, whose size does not depend on the number of violations.
 
+mod events;
 mod offenders;
 mod plot;
 mod rows;
@@ -8,6 +9,7 @@ use crate::database;
 use crate::error::{Cause, Error, Result};
 use crate::show;
 use askama::Template;
+use events::Events;
 use offenders::Offenders;
 use plot::{Axis, Bar};
 use rows::{Explanation, Row};
@@ -16,6 +18,9 @@ use std::path::Path;
 
 /// About how many violations the table has, shared among the violated properties.
 const TABLE_ROWS: usize = 2000;
+
+/// How many skipped events and gaps are listed.
+const UNJUDGED_ROWS: i64 = 100;
 
 /// The page for a run of the store at `path`, by default its latest. It needs no other file.
 pub fn report(path: &Path, run: Option<i64>) -> Result<String, Error> {
@@ -37,24 +42,35 @@ struct Page {
     /// The violated ones first.
     properties: Vec<Property>,
     rows: Vec<Row>,
-    /// Names and counts.
-    shared_events: Vec<(String, i64)>,
-    only_in_spec: Vec<(String, i64)>,
-    only_in_trace: Vec<(String, i64)>,
+    events: Events,
+    /// The messages of the first skipped events and gaps.
+    unjudged: Vec<String>,
+}
+
+/// How much of its trace a run has checked.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Whole,
+    /// It was read to its end, but events were skipped or lost.
+    Patchy,
+    Stopped,
+    Failed,
+    Unfinished,
 }
 
 struct Run {
     id: i64,
     spec_file: String,
-    spec: Vec<String>,
+    spec: String,
     traces: String,
     program: String,
     started_at: String,
     seconds: Option<f64>,
-    status: String,
+    extent: Extent,
     error: Vec<String>,
     axis: Axis,
     bad_events: i64,
+    gaps: i64,
 }
 
 struct Property {
@@ -62,6 +78,7 @@ struct Property {
     text: Vec<String>,
     violations: i64,
     earlier_violations: i64,
+    is_exercised: bool,
     bars: Vec<Bar>,
     offenders: Vec<Offenders>,
     explanations: Vec<Explanation>,
@@ -79,11 +96,14 @@ impl Page {
         let checks: Vec<(i64, String, String, i64, i64)> = checks.collect::<Result<_, _>>()?;
         let share = TABLE_ROWS / checks.iter().filter(|check| check.3 > 0).count().max(1);
         let (mut properties, mut rows) = (Vec::new(), Vec::new());
+        let events = Events::read(connection, run.id)?;
+        let unexercised = events.unexercised(&run.spec);
         for (check, name, text, violations, earlier_violations) in checks {
             let offenders = offenders::read(connection, check)?;
             let firsts = offenders.iter().flat_map(|it| &it.worst).map(|it| it.first_verdict);
             rows.extend(rows::read(connection, check, share, &firsts.collect::<Vec<_>>())?);
             properties.push(Property {
+                is_exercised: !events.is_vacuous() && !unexercised.contains(&name),
                 name,
                 text: show::lines(&text),
                 violations,
@@ -94,10 +114,8 @@ impl Page {
             });
         }
         rows.sort_by_key(|row| row.id);
-        let events = |condition| event_counts(connection, run.id, condition);
-        let (shared_events, only_in_spec, only_in_trace) =
-            (events("in_spec AND count > 0")?, events("count = 0")?, events("NOT in_spec")?);
-        Ok(Self { run, properties, rows, shared_events, only_in_spec, only_in_trace })
+        let unjudged = unjudged(connection, run.id)?;
+        Ok(Self { run, properties, rows, events, unjudged })
     }
 
     fn violations(&self) -> i64 {
@@ -108,13 +126,37 @@ impl Page {
         self.properties.iter().filter(|property| property.is_violated()).count()
     }
 
-    fn is_vacuous(&self) -> bool {
-        self.shared_events.is_empty() && !self.only_in_spec.is_empty()
+    fn exercised(&self) -> usize {
+        self.properties.iter().filter(|property| property.is_exercised).count()
     }
 
-    /// Whether a property without violations can be said to hold.
-    fn is_conclusive(&self) -> bool {
-        self.run.status == "finished" && self.run.bad_events == 0 && !self.is_vacuous()
+    fn is_whole(&self) -> bool {
+        self.run.extent == Extent::Whole
+    }
+
+    /// Why the run is no pass, violations aside.
+    fn shortfall(&self) -> Option<&'static str> {
+        match self.run.extent {
+            Extent::Failed => Some("The check failed"),
+            Extent::Unfinished => Some("The check did not finish"),
+            Extent::Stopped => Some("The check was stopped"),
+            Extent::Patchy => Some("The check is incomplete"),
+            Extent::Whole if self.violated() + self.exercised() == 0 => Some("Nothing was checked"),
+            Extent::Whole => None,
+        }
+    }
+
+    /// For the browser's tab.
+    fn title(&self) -> String {
+        let earlier = self.properties.iter().map(|property| property.earlier_violations);
+        let total = earlier.fold(self.violations(), i64::saturating_add);
+        let violations = show::counted(total, "violation");
+        match (self.shortfall(), self.properties.len() - self.exercised()) {
+            (Some(shortfall), _) if total > 0 => format!("{shortfall}, {violations}"),
+            (Some(shortfall), _) => shortfall.into(),
+            (None, idle @ 1..) if total == 0 => format!("{idle} not exercised, {violations}"),
+            (None, _) => violations,
+        }
     }
 }
 
@@ -127,18 +169,30 @@ impl Run {
             FROM runs WHERE id = coalesce(?, (SELECT max(id) FROM runs))";
         let run = connection.query_row(query, [id], |row| {
             let text = |column| row.get::<_, Option<String>>(column).map(Option::unwrap_or_default);
+            // Version 1 of the store lacks these two columns.
+            let (gaps, is_vacuous) = (row.get("gaps").unwrap_or(0), row.get("vacuous") == Ok(true));
+            let bad_events = row.get("bad_events")?;
+            let extent = match text("status")?.as_str() {
+                "finished" if bad_events > 0 || gaps > 0 => Extent::Patchy,
+                "finished" => Extent::Whole,
+                "stopped" => Extent::Stopped,
+                "error" if is_vacuous => Extent::Whole,
+                "error" => Extent::Failed,
+                _ => Extent::Unfinished,
+            };
             Ok(Self {
                 id: row.get("id")?,
                 spec_file: show::line(&text("spec_file")?),
-                spec: show::lines(&text("spec")?),
+                spec: text("spec")?,
                 traces: show::line(&text("files")?),
                 program: text("program")?,
                 started_at: text("start")?,
                 seconds: row.get("seconds")?,
-                status: text("status")?,
+                extent,
                 error: show::lines(&text("error")?),
                 axis: Axis::new(row.get("first_event")?, row.get("last_event")?),
-                bad_events: row.get("bad_events")?,
+                bad_events,
+                gaps,
             })
         });
         Ok(run.optional()?)
@@ -151,13 +205,12 @@ impl Property {
     }
 }
 
-fn event_counts(connection: &Connection, run: i64, condition: &str) -> Result<Vec<(String, i64)>> {
-    let mut query = connection.prepare(&format!(
-        "SELECT name, count FROM event_counts WHERE run_id = ? AND {condition} ORDER BY count DESC"
-    ))?;
-    let counts = query.query_map([run], |row| {
-        let name = row.get::<_, Option<String>>(0)?;
-        Ok((name.map_or("(other names)".into(), |name| show::value(Some(&name))), row.get(1)?))
-    })?;
-    Ok(counts.collect::<Result<_, _>>()?)
+fn unjudged(connection: &Connection, run: i64) -> Result<Vec<String>> {
+    if database::version(connection)? < 2 {
+        return Ok(Vec::new());
+    }
+    let query = "SELECT message FROM unjudged WHERE run_id = ? ORDER BY rowid LIMIT ?";
+    let mut query = connection.prepare(query)?;
+    let messages = query.query_map((run, UNJUDGED_ROWS), |row| row.get::<_, String>(0))?;
+    messages.map(|message| Ok(show::message(&message?))).collect()
 }
