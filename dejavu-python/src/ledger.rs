@@ -74,6 +74,8 @@ struct Saved {
     position: u64,
     violated: Vec<usize>,
     ticks: Option<i128>,
+    #[serde(default)]
+    gaps: u64,
 }
 
 impl Ledger {
@@ -152,6 +154,12 @@ impl Ledger {
         Ok(())
     }
 
+    /// Tells the store of a skipped event or a gap.
+    pub fn unjudged(&mut self, reason: &Error) -> Result<(), Error> {
+        self.finished_at = None;
+        self.store.as_mut().map_or(Ok(()), |store| store.unjudged(reason))
+    }
+
     pub fn start_debugging(&mut self) {
         let Some(monitor) = self.monitor.interpreter() else { return };
         let (changes, relations) = Changes::new(monitor);
@@ -171,7 +179,7 @@ impl Ledger {
 
     /// PyDejaVu's summary lacks the first line, which counts the events.
     pub fn print_summary(&mut self) {
-        let summary = self.journal.summary().to_string();
+        let summary = self.journal.describe();
         self.printed.extend(summary.split_inclusive('\n').skip(1).flat_map(str::bytes));
     }
 
@@ -219,7 +227,8 @@ impl Ledger {
     pub fn save(&mut self) -> Result<(Vec<u8>, String), Error> {
         let (summary, violated) = (self.journal.summary(), self.verdicts.violated().into());
         let (position, ticks) = (self.position, self.time.map(Time::ticks));
-        let saved = serde_json::to_string(&Saved { summary, position, violated, ticks });
+        let gaps = summary.gaps;
+        let saved = serde_json::to_string(&Saved { summary, position, violated, ticks, gaps });
         Ok((self.monitor.snapshot()?, saved.map_err(Error::new)?))
     }
 
@@ -233,6 +242,7 @@ impl Ledger {
         self.time = saved.ticks.map(Time::from_ticks).transpose().map_err(Error::new)?;
         self.monitor.restore(snapshot)?;
         self.journal = Journal::new(signature, &saved.summary);
+        self.journal.record_gaps(saved.gaps);
         self.verdicts.set(saved.violated);
         self.position = saved.position;
         Ok(())

@@ -9,7 +9,7 @@ use crate::phase::{BLANK, Origin};
 use crate::verdict::{Findings, Run, Violations};
 use clap::Parser;
 use dejavu_driver::trace::{Consumer, Control, Event, Flow, Position, Trace};
-use dejavu_driver::{Error, TraceOptions, printable};
+use dejavu_driver::{Error, Journal, NO_PROPERTY, TraceOptions, printable};
 use dejavu_store::Ending;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::exceptions::PyValueError;
@@ -59,7 +59,8 @@ pub fn run(
     let names = &names.collect::<Vec<_>>();
     let mut findings = Findings::new(&signature);
     findings.keeps_violations = reporting.keeps_violations || reporting.on_violation.is_some();
-    let mut progress = Progress { findings, reported: 0, read: 0, bad_events: 0, place: None };
+    let mut progress =
+        Progress { findings, reported: 0, read: 0, bad_events: 0, gaps: 0, place: None };
     let has_phase = has_phase(py, engine);
     let ended = py.detach(|| {
         let (held, progress) = (Held::Nothing, &mut progress);
@@ -67,16 +68,29 @@ pub fn run(
         Trace::open(options, &signature)?.read(&mut session)
     });
     let ended = ended.map_err(|error| PyErr::from(Failure(error)));
+    let summary = engine.lock().journal.summary();
     let ending = match &ended {
-        Ok(Flow::Continue) => Ending::Finished,
+        Ok(Flow::Continue) if summary.properties.is_empty() => Ending::Error(NO_PROPERTY.into()),
+        Ok(Flow::Continue) => match summary.empty_pass(options) {
+            Some(error) => Ending::Vacuous(error.to_string()),
+            None => Ending::Finished,
+        },
         Err(error) if !error.is_instance_of::<PyKeyboardInterrupt>(py) => {
             Ending::Error(error.to_string())
         }
         _ => Ending::Stopped,
     };
-    let finished = py.detach(|| engine.lock().finish(&ending));
-    let Progress { findings, read, bad_events, place, .. } = progress;
-    let run = Run::of(py, &signature, findings, bad_events)?;
+    let finished = py.detach(|| {
+        let mut ledger = engine.lock();
+        // A failure overrules an earlier ending, even if no event has come since.
+        ledger.finished_at.take_if(|_| ending != Ending::Finished);
+        ledger.finish(&ending)
+    });
+    let Progress { findings, read, bad_events, gaps, place, .. } = progress;
+    let is_empty = summary.is_vacuous() && !options.allow_vacuous;
+    let is_conclusive = ending == Ending::Finished && !is_empty;
+    let run =
+        Run::of(py, &engine.signature, &summary, findings, [bad_events, gaps], is_conclusive)?;
     let Err(error) = ended else { return Ok(finished.map(|()| run).map_err(Failure)?) };
     let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
     let note = format!("{place}{read} events of the trace were processed");
@@ -93,6 +107,7 @@ struct Progress {
     reported: usize,
     read: u64,
     bad_events: u64,
+    gaps: u64,
     /// Of the event at which Python raised an exception.
     place: Option<String>,
 }
@@ -176,6 +191,15 @@ impl Session<'_> {
         }
     }
 
+    fn unjudged(&mut self, reason: &Error, count: fn(&mut Journal)) -> Result<Flow, Error> {
+        self.in_python(|session, py| {
+            count(&mut session.engine.lock().journal);
+            session.engine.lock().unjudged(reason)?;
+            Ok(print(py, "stderr", format!("error: {reason}\n").as_bytes())?)
+        })?;
+        Ok(Flow::Continue)
+    }
+
     /// Also after an error, since a handler may have yielded events before it.
     #[inline(never)]
     fn report_violations(&mut self, callback: &Py<PyAny>) -> Result<(), Error> {
@@ -222,11 +246,12 @@ impl Consumer for Session<'_> {
 
     fn skipped(&mut self, error: Error) -> Result<Flow, Error> {
         (self.progress.bad_events, self.progress.place) = (self.progress.bad_events + 1, None);
-        self.in_python(|session, py| {
-            session.engine.lock().journal.record_bad_event();
-            Ok(print(py, "stderr", format!("error: {error}\n").as_bytes())?)
-        })?;
-        Ok(Flow::Continue)
+        self.unjudged(&error, Journal::record_bad_event)
+    }
+
+    fn gap(&mut self, error: Error) -> Result<Flow, Error> {
+        self.progress.gaps += 1;
+        self.unjudged(&error, |journal| journal.record_gaps(1))
     }
 
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {

@@ -24,6 +24,10 @@ impl Store {
         recorded.and_then(|()| self.explainer.observe(step, violations)).map_err(Error::new)
     }
 
+    pub fn unjudged(&mut self, reason: &Error) -> Result<(), Error> {
+        self.recorder.unjudged(reason).map_err(Error::new)
+    }
+
     pub fn commit(&mut self) -> Result<(), Error> {
         self.recorder.flush().map_err(Error::new)
     }

@@ -4,7 +4,7 @@ use crate::errors::DejaVuError;
 use crate::ledger::Sink;
 use crate::value::{Few, time_object};
 use dejavu_driver::trace::Event;
-use dejavu_driver::{Step, push_event};
+use dejavu_driver::{Step, Summary, push_event};
 use dejavu_runtime::{Signature, Time};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
@@ -277,7 +277,7 @@ pub fn no_property(signature: &Signature, name: &str) -> PyErr {
     PyKeyError::new_err(format!("the spec has no property `{name}`, only: {known}"))
 }
 
-/// What one call of `Monitor.run` found. It is true if all events were read and none violated.
+/// What one call of `Monitor.run` found. It is true if it `passed`.
 #[pyclass(frozen, get_all, module = "pydejavu")]
 pub struct Run {
     /// How many events reached the spec.
@@ -287,20 +287,29 @@ pub struct Run {
     counts: Py<PyDict>,
     violations: Py<PyAny>,
     passed: bool,
+    /// The places at which input may have been lost.
+    gaps: u64,
+    /// The properties none of whose events the monitor has had.
+    unexercised: Vec<String>,
 }
 
 impl Run {
+    /// `summary` covers the monitor's whole life, and the rest only this call.
     pub fn of(
         py: Python<'_>,
         signature: &Signature,
+        summary: &Summary,
         findings: Findings,
-        bad_events: u64,
+        [bad_events, gaps]: [u64; 2],
+        is_conclusive: bool,
     ) -> PyResult<Self> {
-        let passed = bad_events == 0 && !findings.has_violations();
-        let counts = signature.properties.iter().map(|name| name.as_str()).zip(findings.counts);
+        let passed = is_conclusive && bad_events + gaps == 0 && !findings.has_violations();
+        let counts = summary.properties.iter().map(|(name, _)| name).zip(findings.counts);
         let (counts, violations) =
             (counts.into_py_dict(py)?.unbind(), findings.violations.into_py_any(py)?);
-        Ok(Self { events: findings.events, bad_events, counts, violations, passed })
+        let unexercised = summary.unexercised(signature).into_iter().map(String::from);
+        let (events, unexercised) = (findings.events, unexercised.collect());
+        Ok(Self { events, bad_events, counts, violations, passed, gaps, unexercised })
     }
 }
 
@@ -308,26 +317,31 @@ impl Run {
 impl Run {
     /// Only for unpickling.
     #[new]
+    #[pyo3(signature = (events, bad_events, counts, violations, passed, gaps=0, unexercised=vec![]))]
     fn new(
         events: u64,
         bad_events: u64,
         counts: Py<PyDict>,
         violations: Py<PyAny>,
         passed: bool,
+        gaps: u64,
+        unexercised: Vec<String>,
     ) -> Self {
-        Self { events, bad_events, counts, violations, passed }
+        Self { events, bad_events, counts, violations, passed, gaps, unexercised }
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (self.events, self.bad_events, &self.counts, &self.violations, self.passed)
-            .into_pyobject(py)
+        let Self { events, bad_events, counts, violations, passed, gaps, unexercised } = self;
+        (events, bad_events, counts, violations, passed, gaps, unexercised).into_pyobject(py)
     }
 
     fn __bool__(&self) -> bool {
         self.passed
     }
 
-    fn __repr__(&self) -> String {
-        format!("<Run: {} events, violations {}>", self.events, self.counts)
+    fn __repr__(&self, py: Python<'_>) -> String {
+        let is_violated = self.counts.bind(py).iter().any(|(_, it)| it.is_truthy().unwrap_or(true));
+        let note = if self.passed || is_violated { "" } else { ", not passed" };
+        format!("<Run: {} events, violations {}{note}>", self.events, self.counts)
     }
 }

@@ -37,9 +37,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options.add_argument(
         "--stats", type=boolean, nargs="?", const=True, default=False, help="print each violation"
     )
+    options.add_argument(
+        "--allow-vacuous", action="store_true", help="pass a trace with none of the spec's events"
+    )
     given = options.parse_args(arguments)
     try:
-        return _check(given.qtl, given.trace, given.operational, given.stats)
+        return _check(given.qtl, given.trace, given.operational, given.stats, given.allow_vacuous)
     except KeyboardInterrupt:
         return INTERRUPTED
     except (DejaVuError, OSError) as error:
@@ -50,12 +53,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return FAILED
 
 
-def _check(spec: Path, trace: str, operational: str | None, statistics: bool) -> int:
+def _check(
+    spec: Path, trace: str, operational: str | None, statistics: bool, allow_vacuous: bool
+) -> int:
     with Monitor(spec, i_statistics=statistics) as monitor:
         if operational is not None:
             _load_handlers(operational, monitor)
         # The violations are printed and written as they come, so none needs keeping.
-        run = monitor.run(trace, keep_violations=False)
+        run = monitor.run(trace, keep_violations=False, allow_vacuous=allow_vacuous)
+        if not monitor.properties:
+            raise DejaVuError("the spec has no property, so there is nothing to check")
+        if not run and not any(run.counts.values()):
+            raise DejaVuError(
+                "none of the spec's events occurs in the trace\n"
+                "  hint: if such a trace is expected, pass --allow-vacuous"
+            )
         monitor.end()
     return PASSED if run else VIOLATED
 

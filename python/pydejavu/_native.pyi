@@ -58,7 +58,11 @@ class Run:
     """How often each property was violated."""
     violations: Final[Violations]
     passed: Final[bool]
-    """Whether there was no violation and no bad event."""
+    """Whether the whole trace was judged with no violation, and something was checked."""
+    gaps: Final[int]
+    """The places at which input may have been lost."""
+    unexercised: Final[list[str]]
+    """The properties none of whose events the monitor has had."""
     def __bool__(self) -> bool: ...
 
 @final

@@ -39,6 +39,13 @@ def test_the_exit_status_tells_the_outcome(pydejavu):
     assert pydejavu(FILES, "close,a,b\n")[0] == 2
 
 
+def test_a_run_that_checked_nothing_is_an_error(pydejavu):
+    status, printed, errors = pydejavu(FILES, "tick\n")
+    assert (status, "errors detected" in printed, "--allow-vacuous" in errors) == (2, False, True)
+    assert pydejavu(FILES, "tick\n", "--allow-vacuous")[0] == 0
+    assert pydejavu("event tick", "tick\n", "--allow-vacuous")[0] == 2
+
+
 @pytest.mark.parametrize(("word", "prints"), [("False", False), ("true", True), ("0", False)])
 def test_stats_means_what_it_says(pydejavu, word, prints):
     assert ("*** Property" in pydejavu(FILES, "close,a\n", "--stats", word)[1]) is prints

@@ -11,6 +11,7 @@ import pytest
 from specs import FILES, TIMED
 
 from pydejavu import CastError, EventError, Monitor, TraceError
+from pydejavu.analysis import Store
 
 
 def test_violations_have_their_place(write):
@@ -125,3 +126,40 @@ def test_a_waiting_run_lets_threads_work_and_can_be_interrupted(write):
     signal.signal(signal.SIGINT, handler)
     assert raised.value.partial_results.counts == {"opened": 1}
     assert monitor.step("open", "a")
+
+
+@pytest.mark.parametrize("trace", ["", "tick\n"])
+def test_a_run_that_checked_nothing_has_not_passed(write, trace):
+    run = Monitor(FILES).run(write("a.csv", trace), store="runs.db")
+    assert (run.passed, bool(run), run.unexercised) == (False, False, ["opened"])
+    assert "not passed" in repr(run)
+    assert pickle.loads(pickle.dumps(run)).unexercised == ["opened"]
+    assert Monitor(FILES).run("a.csv", allow_vacuous=True, store="runs.db").passed
+    stored = [(run.status, run.vacuous, run.gaps) for run in Store("runs.db").runs]
+    assert stored == [("error", True, 0), ("finished", False, 0)]
+
+
+def test_earlier_events_count(write):
+    monitor = Monitor(FILES)
+    monitor.step("open", "a")
+    run = pickle.loads(pickle.dumps(monitor)).run(write("a.csv", "tick\n"))
+    assert (run.passed, run.unexercised) == (True, [])
+
+
+def test_a_spec_without_properties_does_not_pass(write):
+    assert not Monitor("event open(f)").run(write("a.csv", "open,a\n"), allow_vacuous=True)
+
+
+def test_a_run_that_failed_has_not_passed(write):
+    monitor = Monitor(FILES, store="runs.db")
+    assert monitor.run(write("a.csv", "open,a\n"))
+    Path("b.csv.gz").write_bytes(gzip.compress(b"open,b\n")[:12])
+    with pytest.raises(TraceError) as raised:
+        monitor.run("b.csv.gz")
+    assert not raised.value.partial_results.passed
+    assert Store("runs.db").runs[0].status == "error"
+
+
+def test_skipped_events_are_located_in_the_store(write):
+    Monitor(FILES).run(write("a.csv", "open,a\nclose\n"), on_bad_event="skip", store="runs.db")
+    assert list(Store("runs.db").query("SELECT file, line FROM unjudged")[0]) == ["a.csv", 2]

@@ -182,6 +182,7 @@ class Monitor:
         on_violation: Callable[[_native.Violation], object] | None = None,
         keep_violations: bool | None = None,
         fail_fast: bool = False,
+        allow_vacuous: bool = False,
         store: StrPath | None = None,
         store_all: bool = False,
         **options: Any,
@@ -192,6 +193,7 @@ class Monitor:
             on_violation: Gets each violation as it is found.
             keep_violations: Whether the result lists them. By default, unless `on_violation` does.
             fail_fast: Stops after the first event that violates a property.
+            allow_vacuous: Lets the run pass although none of the spec's events has come.
             store: A verdict store to add this run to. `store_all` adds satisfied verdicts too.
             options: The reading options of `dejavu check`, such as `timed=True`.
         """
@@ -200,6 +202,7 @@ class Monitor:
             [trace] if isinstance(trace, str | os.PathLike) else trace,
         )
         paths = [_readers.existing(path) for path in traces]
+        options["allow_vacuous"] = bool(allow_vacuous)
         reading = _native.Reading(_readers.as_arguments(paths, options))
         if store is not None:
             engine.open_store(store, store_all, paths)
@@ -211,7 +214,7 @@ class Monitor:
         finally:
             if store is not None:
                 engine.close_store()
-        self._verify.warn_if_vacuous()
+        self._verify.warn_if_vacuous(is_allowed=allow_vacuous)
         return run
 
     @property

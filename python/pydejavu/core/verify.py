@@ -97,7 +97,8 @@ class Verify:
         """Prints the summary."""
         self.engine.print_summary()
 
-    def warn_if_vacuous(self) -> None:
+    def warn_if_vacuous(self, *, is_allowed: bool = False) -> None:
+        self._has_warned |= is_allowed
         if not self._has_warned and self.engine.is_vacuous:
             self._has_warned = True
             self.logger.warning("None of the spec's events has come, so its verdicts say nothing")
