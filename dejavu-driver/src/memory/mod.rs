@@ -87,7 +87,8 @@ impl Gauge {
     pub fn check(&self, monitor: &dyn Monitor) -> Result<(), Error> {
         let relations = monitor.inspect();
         let estimate: u64 = relations.iter().map(|relation| relation.bytes as u64).sum();
-        let largest = relations.into_iter().max_by_key(|relation| relation.bytes);
+        let filled = relations.into_iter().filter(|relation| relation.rows > 0);
+        let largest = filled.max_by_key(|relation| relation.bytes);
         let size = match self.host {
             Some(host) => estimate.max(resident().unwrap_or(0).saturating_sub(host)),
             None if process::is_over() => resident().unwrap_or(0),

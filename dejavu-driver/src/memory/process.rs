@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -26,6 +26,7 @@ static LIMIT: AtomicU64 = AtomicU64::new(0);
 /// What may be allocated before the size is measured again.
 static ALLOWANCE: AtomicIsize = AtomicIsize::new(0);
 static IS_OVER: AtomicBool = AtomicBool::new(false);
+static WATCHING: Once = Once::new();
 /// Whoever holds this lock is the only one who can end the process.
 static CULPRIT: Mutex<Culprit> = Mutex::new(Culprit::UNKNOWN);
 
@@ -36,14 +37,13 @@ thread_local! {
 
 /// Holds until the next call.
 pub fn set_limit(limit: Option<u64>) -> io::Result<()> {
-    static IS_WATCHED: AtomicBool = AtomicBool::new(false);
-    if limit.is_some() && !IS_WATCHED.load(Relaxed) {
-        thread::Builder::new().name("max-memory".into()).spawn(watch)?;
-        IS_WATCHED.store(true, Relaxed);
-    }
     ALLOWANCE.store(0, Relaxed);
     IS_OVER.store(false, Relaxed);
     LIMIT.store(limit.unwrap_or(0), Relaxed);
+    if limit.is_some() && !WATCHING.is_completed() {
+        thread::Builder::new().name("max-memory".into()).spawn(watch)?;
+        WATCHING.wait();
+    }
     Ok(())
 }
 
@@ -77,6 +77,7 @@ fn charge(size: usize) {
 }
 
 fn watch() {
+    WATCHING.call_once(|| {});
     loop {
         let milliseconds = measure(0) / BYTES_PER_MILLISECOND;
         thread::sleep(Duration::from_millis(milliseconds.min(50)).max(Duration::from_micros(500)));
