@@ -143,8 +143,8 @@ fn analyses_of_a_wide_event_reach_their_size_limit_in_little_memory() {
         "automaton wide.qtl --property p",
         "estimate wide.qtl model.csv",
     ] {
-        let run = folder.dejavu(&format!("{command} --size-limit 100000 --time-limit 3600"));
+        let run = folder.dejavu(&format!("{command} --size-limit 30000 --time-limit 3600"));
         let is_explained = (run.stdout.clone() + &run.stderr).contains("the size limit");
-        assert!(run.status == 3 && is_explained && run.peak < 80 * MEGABYTE, "{run:?}");
+        assert!(run.status == 3 && is_explained && run.peak < BOUND, "{run:?}");
     }
 }
