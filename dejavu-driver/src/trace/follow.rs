@@ -1,67 +1,190 @@
-//! Notices when a followed file is rotated.
+//! Reads a file that is being written, and the files that take its place.
 
+use super::fingerprint::Fingerprint;
+use super::os;
+use super::watch::{Content, Rotation, TRUNCATED, Watch, seek};
+use crate::error::Error;
 use same_file::Handle;
+use std::collections::VecDeque;
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// How many of the last bytes are compared, to notice a file that was emptied and has grown again.
-const TAIL: usize = 1024;
+/// How long a renamed file that ends within a line is given to finish it.
+const LINE_GRACE: Duration = Duration::from_secs(2);
+/// How long a deleted file is kept open after its last write.
+const DELETED_GRACE: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Change {
-    None,
-    /// Another file has the name and is being written. Ours still has to be read to its end.
-    Rotated,
-    Truncated,
-}
-
+/// One generation of a log. Its reads give `WouldBlock` while more may come, and end once a later
+/// generation has begun.
 pub struct Follower {
     path: PathBuf,
-    identity: Handle,
-    offset: u64,
-    /// The bytes just before `offset`.
-    tail: Vec<u8>,
+    content: Content,
+    read: Fingerprint,
+    /// How long the text is known to have been before it was truncated.
+    length: u64,
+    was_truncated: bool,
     caught_up: bool,
+    /// Set while this is the file with the log's name.
+    watch: Option<Watch>,
+    /// Oldest first. The last one has the log's name.
+    successors: VecDeque<Self>,
+    superseded_at: Option<Instant>,
+    /// Why input may be missing before this generation.
+    gap: Option<Error>,
 }
 
 impl Follower {
-    pub fn new(path: &Path, file: &File) -> io::Result<Self> {
-        let identity = Handle::from_file(file.try_clone()?)?;
-        Ok(Self { path: path.into(), identity, offset: 0, tail: Vec::new(), caught_up: false })
+    pub fn new(path: &Path, file: File) -> io::Result<Self> {
+        let file = Handle::from_file(file)?;
+        Ok(Self { watch: Some(Watch::new(path, &file)?), ..Self::of(path, Content::File(file)) })
+    }
+
+    fn of(path: &Path, content: Content) -> Self {
+        Self {
+            path: path.into(),
+            content,
+            read: Fingerprint::default(),
+            length: 0,
+            was_truncated: false,
+            caught_up: false,
+            watch: None,
+            successors: VecDeque::new(),
+            superseded_at: None,
+            gap: None,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.read.length
+    }
+
+    pub fn was_truncated(&self) -> bool {
+        self.was_truncated
+    }
+
+    pub fn was_unwatched(&self) -> bool {
+        self.successors.back().unwrap_or(self).watch.as_ref().is_some_and(Watch::has_lapsed)
     }
 
     pub fn has_caught_up(&self) -> bool {
-        let is_at_end = |file: Metadata| self.offset >= file.len();
-        self.caught_up || self.identity.as_file().metadata().is_ok_and(is_at_end)
+        let is_at_end = || self.metadata().is_none_or(|file| self.offset() >= file.len());
+        !self.successors.iter().any(Self::has_begun)
+            && !self.watch.as_ref().is_some_and(Watch::is_waiting)
+            && (self.caught_up || is_at_end())
     }
 
-    pub fn wait(&mut self, patience: Duration) {
-        self.caught_up = true;
-        std::thread::sleep(patience);
+    /// Whether a writer may still have the file open.
+    pub fn may_grow(&self) -> bool {
+        let Content::File(file) = &self.content else { return false };
+        let idle = || self.metadata()?.modified().ok()?.elapsed().ok();
+        !os::is_deleted(file.as_file())
+            || idle() < Some(DELETED_GRACE)
+            || self.metadata().is_some_and(|it| it.len() > self.offset())
     }
 
-    pub fn advance(&mut self, bytes: &[u8]) {
-        self.offset += bytes.len() as u64;
-        self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL));
+    /// The next generation, and why input may be missing before it.
+    pub fn take_successor(&mut self) -> Option<(Self, Option<Error>)> {
+        let mut next = self.successors.pop_front()?;
+        next.successors.append(&mut self.successors);
+        let is_cut = self.was_truncated && self.offset() < self.length;
+        let gap = next.gap.take().or_else(|| is_cut.then(|| lost(TRUNCATED)));
+        Some((next, gap))
     }
 
-    /// Compares the file that now has the name with the one being read.
-    pub fn look(&self) -> io::Result<Change> {
-        let current = match Handle::from_path(&self.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Change::None),
-            current => current?,
+    fn metadata(&self) -> Option<Metadata> {
+        let Content::File(file) = &self.content else { return None };
+        file.as_file().metadata().ok()
+    }
+
+    fn has_begun(&self) -> bool {
+        self.gap.is_some() || self.metadata().is_none_or(|file| file.len() > 0)
+    }
+
+    /// Until the writer moves to a new file, it may still add to this one.
+    fn is_superseded(&mut self) -> bool {
+        let is_within_line = self
+            .read
+            .tail
+            .iter()
+            .rfind(|&&byte| byte != 0)
+            .is_some_and(|byte| !b"\r\n".contains(byte));
+        self.successors.iter().any(Self::has_begun)
+            && (!is_within_line
+                || self.superseded_at.get_or_insert_with(Instant::now).elapsed() > LINE_GRACE)
+    }
+
+    /// Opens the files that have had the log's name since the last look.
+    fn look(&mut self) -> io::Result<()> {
+        let new = match self.successors.back_mut() {
+            Some(newest) => newest.new_generations()?,
+            None => self.new_generations()?,
         };
-        let mut file = current.as_file();
-        if current != self.identity {
-            // Until the writer moves to the new file, it may still add to the old one.
-            return Ok(if file.metadata()?.len() > 0 { Change::Rotated } else { Change::None });
-        }
-        let mut tail = Vec::with_capacity(TAIL);
-        file.seek(SeekFrom::Start(self.offset - self.tail.len() as u64))?;
-        file.take(self.tail.len() as u64).read_to_end(&mut tail)?;
-        Ok(if tail == self.tail { Change::None } else { Change::Truncated })
+        self.successors.extend(new);
+        Ok(())
     }
+
+    fn new_generations(&mut self) -> io::Result<Vec<Self>> {
+        let mut new = Vec::new();
+        if let (Some(watch), Content::File(file)) = (&mut self.watch, &self.content)
+            && let Some(rotation) = watch.look(file, &self.read)?
+        {
+            let Rotation { rest, length, between, gap, present: (path, file, watch) } = rotation;
+            let (mut gap, was_truncated) = (gap.map(lost), rest.is_some());
+            for (path, content) in between {
+                match content {
+                    Ok(content) => new.push(Self {
+                        gap: gap.take(),
+                        was_truncated,
+                        ..Self::of(&path, content)
+                    }),
+                    Err(cause) => {
+                        gap = Some(lost(&format!("cannot read {}: {cause}", path.display())))
+                    }
+                }
+            }
+            let present = Self::of(&path, Content::File(file));
+            new.push(Self { gap, watch: Some(watch), ..present });
+            (self.watch, self.was_truncated, self.length) = (None, was_truncated, length);
+            if let Some(rest) = rest {
+                self.content = Content::Copy(rest);
+            }
+        }
+        Ok(new)
+    }
+}
+
+impl Read for Follower {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let is_superseded = self.is_superseded();
+        let length = match &mut self.content {
+            Content::Copy(bytes) => bytes.read(out)?,
+            Content::File(file) => {
+                let length = seek(file, self.read.length)?.read(out)?;
+                // Only a look after the read shows that the bytes are not those of a later text.
+                self.look().inspect_err(|_| self.caught_up = false)?;
+                if matches!(self.content, Content::Copy(_)) {
+                    return self.read(out);
+                }
+                if length == 0 && !is_superseded {
+                    self.caught_up = true;
+                    return Err(ErrorKind::WouldBlock.into());
+                }
+                length
+            }
+        };
+        self.read.extend(&out[..length]);
+        Ok(length)
+    }
+}
+
+fn lost(cause: &str) -> Error {
+    Error::new(format!("input may be lost: {cause}")).with_hint(
+        "keep rotated files beside the log, plain or in gzip or zstd, until they are read",
+    )
 }

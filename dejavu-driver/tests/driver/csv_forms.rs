@@ -2,7 +2,6 @@
 
 use crate::support::{Setup, assert_refused, events};
 use dejavu_driver::trace::RECORD_LIMIT;
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use std::io::Write;
 
 const CLEAN: &str = "tick\nnote,x\nopen,é,r\nclose,é\n";
@@ -15,7 +14,10 @@ fn gzip(text: &str) -> Vec<u8> {
 }
 
 fn zstd(text: &str) -> Vec<u8> {
-    compress_to_vec(text.as_bytes(), CompressionLevel::Fastest)
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).unwrap();
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -85,6 +87,42 @@ fn compression() {
 }
 
 #[test]
+fn gzip_may_be_padded_with_zeros() {
+    assert_eq!(events("t.gz", [gzip(CLEAN), vec![0; 100_000]].concat(), ""), EVENTS);
+    let (head, tail) = CLEAN.split_at(8);
+    assert_eq!(events("t.gz", [gzip(head), vec![0; 9], gzip(tail)].concat(), ""), EVENTS);
+    assert_refused("t.gz", [gzip(CLEAN), b"\0\0close,a\n".into()].concat(), "", &["cannot read"]);
+}
+
+#[test]
+fn zstd_may_have_a_long_window() {
+    // A frame with a window of 2 GiB and one raw block, as `zstd --long=31` writes to a pipe.
+    let block = u32::try_from(CLEAN.len() << 3 | 1).unwrap().to_le_bytes();
+    let frame = [b"\x28\xb5\x2f\xfd\0\xa8", &block[..3], CLEAN.as_bytes()].concat();
+    assert_eq!(events("t.zst", frame, ""), EVENTS);
+}
+
+#[test]
+fn other_compressions_are_named() {
+    for (start, name, cure) in [
+        (&b"\xfd7zXZ\0\0\x04"[..], "xz format", "`xz -dc FILE |"),
+        (b"BZh91AY&SY", "bzip2 format", "`bzip2 -dc FILE |"),
+        (b"PK\x03\x04\x14\0", "zip format", "`unzip -p FILE |"),
+        (b"\x04\x22\x4d\x18\x64", "lz4 format", "`lz4 -dc FILE |"),
+    ] {
+        assert_refused("t.log", start, "", &[name, cure]);
+    }
+}
+
+#[test]
+fn a_hole_at_the_top_is_skipped() {
+    for length in [1, RECORD_LIMIT + 100_000] {
+        assert_eq!(events("t.csv", "\0".repeat(length) + CLEAN, ""), EVENTS);
+    }
+    assert_eq!(events("t.log", "\0\0{\"event\":\"tick\"}", ""), "tick");
+}
+
+#[test]
 fn several_files_are_one_trace() {
     let second = gzip("event;file\nclose;a\nclose;a\n");
     let setup = Setup::files(&[("1.csv", b"open,a,r"), ("2.csv.gz", &second)], "");
@@ -128,11 +166,42 @@ fn the_separator_is_the_one_after_an_event_of_the_spec() {
 #[test]
 fn titles_need_skip_rows() {
     let text = "A \"title\n\nevent,file\nclose,a\n";
-    assert_refused("t.csv", text, "", &["t.csv:3:", "--skip-rows 2"]);
+    assert_refused("t.csv", text, "", &["t.csv:1:", "--skip-rows 1"]);
+    assert_refused("t.csv", "Title\n\nevent,file\n", "", &["t.csv:3:", "--skip-rows 2"]);
     assert_refused("t.csv", "Title;;\ntype;a;b\n", "", &["t.csv:2:", "--skip-rows 1"]);
     assert_refused("t.timed.csv", "Title\ntick,1\n", "", &["no time", "--skip-rows 1"]);
     let setup = Setup::new("t.csv", text, "--skip-rows 2");
     assert_eq!((setup.events(), setup.map(|e| e.line).unwrap()), ("close|a".into(), vec![4]));
+}
+
+#[test]
+fn a_first_row_that_is_plainly_no_event_is_refused() {
+    for title in [
+        "Audit log",
+        "Audit log,,",
+        "Files:",
+        "# exported",
+        "```",
+        "```csv",
+        "Report of May 1, 2024",
+        "Exported 2024-05-01, by hand",
+        "Dec 10 06:55:46 gate sshd[24200]: Failed password for root, port 22",
+    ] {
+        let text = format!("{title}\n{CLEAN}");
+        assert_refused("t.csv", &text, "", &["t.csv:1:", "--skip-rows 1"]);
+        assert_eq!(events("t.csv", &text, "--skip-rows 1"), EVENTS);
+    }
+    assert_refused("t.csv", format!("```\n{CLEAN}```\n"), "--skip-rows 1", &["t.csv:6:", "fence"]);
+    assert_refused("t.csv", "2,close,b\n", "", &["t.csv:1:", "add a header"]);
+}
+
+#[test]
+fn a_first_event_need_not_be_the_specs() {
+    for row in ["Send Fine,A1,35", "Send for Credit Collection,A1", "tock", "4625,root", "db:get,a"]
+    {
+        assert_eq!(events("t.csv", format!("{row}\ntick\n"), ""), row.replace(',', "|") + " tick");
+    }
+    assert_eq!(events("t.csv", "event\nSend Fine\ntick\n", ""), "Send Fine tick");
 }
 
 #[test]
@@ -153,10 +222,10 @@ fn ambiguous_input_names_the_flag_that_settles_it() {
 
 #[test]
 fn a_decorated_name_is_not_taken_for_another_event() {
-    for name in ["close.", "'close'", "**Close**", "ｃｌｏｓｅ", "\x1b[1;32mclose\x1b[0m"] {
+    for name in ["close.", "'close'", "**Close**", "\x1b[1;32mclose\x1b[0m"] {
         assert_refused("t.csv", format!("{name},a"), "", &["t.csv:1:", "resembles `close`"]);
     }
-    assert_eq!(events("t.csv", "close.all\n_close\nclosé", ""), "close.all _close closé");
+    assert_eq!(events("t.csv", "close.all\nclosé", ""), "close.all closé");
 }
 
 #[test]

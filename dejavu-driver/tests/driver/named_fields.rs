@@ -71,10 +71,38 @@ fn dotted_paths_reach_nested_fields() {
 }
 
 #[test]
+fn any_dot_of_a_path_may_be_part_of_a_key() {
+    for rest in [
+        r#""log": {"logger": "x"}, "log.origin": {"file.name": "b"}"#,
+        r#""log": {"origin": {"file": 1}, "origin.file": {"name": "b"}}"#,
+        r#""log": {"origin": {}}, "log.origin": 1, "log.origin.file": {"name": "b"}"#,
+    ] {
+        let log = format!(r#"{{"event": "close", {rest}}}"#);
+        assert_eq!(events("t.jsonl", log, "--field file=log.origin.file.name"), "close|b");
+    }
+}
+
+#[test]
+fn json_lines_are_known_by_their_first_record() {
+    for record in [
+        r#"{"event":"close","file":"a"}"#,
+        r#"  { "n": 1, "file": "a", "event": "close" }"#,
+        "\r\n\n{\"at\":[\"x;y\"],\"name\":\"close\",\"args\":[\"a\"]}",
+    ] {
+        assert_eq!(events("t.log", record, ""), "close|a");
+        assert_refused("t.csv", record, "", &["--input jsonl"]);
+        assert_refused("t.log", record, "--input csv --name-field event", &["--input jsonl"]);
+        assert_refused("t.log", format!("started\n{record}"), "", &["--input jsonl"]);
+    }
+    assert_refused("t.log", "[\n{\"event\": \"tick\"}\n]", "", &["jq -c"]);
+}
+
+#[test]
 fn bad_json_records() {
     for (record, cause) in [
         (r#"{"event": "close", "file": "a""#, "not one JSON object"),
         (r#"["close", "a"]"#, "expected an object"),
+        ("```json", "--skip-rows 2"),
         (r#"{"op": "close"}"#, "--name-field"),
         (r#"{"type": "close", "name": "db", "file": "a"}"#, "`type` is `close`"),
         (r#"{"event": "close"}"#, "no field `file`"),

@@ -20,6 +20,17 @@ fn dates_are_seconds() {
 }
 
 #[test]
+fn a_leap_second_keeps_the_order() {
+    for (zone, flags) in [("Z", ""), ("+00:00", ""), ("", "--assume-utc")] {
+        let times = ["01T23:59:59.9", "01T23:59:60.1", "01 23:59:60.7", "02T00:00:00"];
+        let log = times.map(|time| format!("tick,1970-01-{time}{zone}\n")).concat();
+        let expected = "tick@86399.9 tick@86399.999999999 tick@86399.999999999 tick@86400";
+        assert_eq!(events("t.timed.csv", log, flags), expected);
+    }
+    assert_eq!(events("t.timed.csv", "tick,1970-01-01T00:00:59.60Z", ""), "tick@59.6");
+}
+
+#[test]
 fn bad_times() {
     for (row, cause) in [
         ("tick", "no time"),

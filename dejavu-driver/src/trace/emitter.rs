@@ -1,14 +1,25 @@
 //! The last stage of reading, which the formats share: hands events to the consumer.
 
+use super::clock::Clock;
+use super::consumer::{Consumer, Control, Event, Flow};
+use super::cursor::Cursor;
 use super::names::{Name, Names};
-use super::reader::Cursor;
 use super::split::Extent;
-use super::{Consumer, Context, Control, Event, Flow};
 use crate::error::Error;
-use crate::options::OnBadEvent;
-use dejavu_runtime::Time;
+use crate::options::{OnBadEvent, TraceOptions};
+use dejavu_runtime::{Signature, Time};
 
-pub struct Events<'r, 'a> {
+/// What the readers of all files share.
+pub struct Context<'a> {
+    pub options: &'a TraceOptions,
+    pub signature: &'a Signature,
+    pub names: Names<'a>,
+    pub clock: Clock,
+    /// Whether places need their prefixes.
+    pub resumable: bool,
+}
+
+pub struct Emitter<'r, 'a> {
     pub context: &'r mut Context<'a>,
     pub consumer: &'r mut dyn Consumer,
     pub file: &'r str,
@@ -17,7 +28,7 @@ pub struct Events<'r, 'a> {
     pub on_bad_event: OnBadEvent,
 }
 
-impl<'a> Events<'_, 'a> {
+impl<'a> Emitter<'_, 'a> {
     #[inline(always)]
     pub fn names(&mut self) -> &mut Names<'a> {
         &mut self.context.names
@@ -28,7 +39,7 @@ impl<'a> Events<'_, 'a> {
     }
 
     #[inline(always)]
-    pub fn deliver(
+    pub fn emit(
         &mut self,
         name: &str,
         found: Name,
@@ -40,12 +51,12 @@ impl<'a> Events<'_, 'a> {
             Name::Known(index) => (self.context.signature.events[index].name.as_str(), Some(index)),
             _ => (name, None),
         };
-        self.deliver_exact(name, index, values, written_time, line)
+        self.emit_exact(name, index, values, written_time, line)
     }
 
-    /// Like [`Events::deliver`], for a name that is spelled as in the spec.
+    /// Like [`Emitter::emit`], for a name that is spelled as in the spec.
     #[inline(always)]
-    pub fn deliver_exact(
+    pub fn emit_exact(
         &mut self,
         name: &str,
         index: Option<usize>,
@@ -70,7 +81,7 @@ impl<'a> Events<'_, 'a> {
 
     /// Moves the cursor past a record that has been handled.
     #[inline(always)]
-    pub fn settle(
+    pub fn advance(
         &self,
         result: Result<Flow, Error>,
         cursor: &mut Cursor,
