@@ -163,3 +163,26 @@ def test_a_run_that_failed_has_not_passed(write):
 def test_skipped_events_are_located_in_the_store(write):
     Monitor(FILES).run(write("a.csv", "open,a\nclose\n"), on_bad_event="skip", store="runs.db")
     assert list(Store("runs.db").query("SELECT file, line FROM unjudged")[0]) == ["a.csv", 2]
+
+
+def test_lost_input_is_counted_and_the_run_goes_on(write, capsys):
+    monitor, trace = Monitor(FILES), write("a.csv", "close,first\n" + "open,a\n" * 500_000)
+
+    def truncate_then_stop(violation):
+        if violation.values != ("first",):
+            raise KeyboardInterrupt
+        write("a.csv", "close,last\n")
+
+    with pytest.raises(KeyboardInterrupt) as raised:
+        monitor.run(
+            trace,
+            follow=True,
+            on_bad_event="skip",
+            on_violation=truncate_then_stop,
+            store="runs.db",
+        )
+    assert raised.value.partial_results.gaps == Store("runs.db").runs[0].gaps == 1
+    pickle.loads(pickle.dumps(monitor)).stat()
+    printed = capsys.readouterr()
+    assert "input may be lost" in printed.err
+    assert "1 gaps" in printed.out
