@@ -6,7 +6,7 @@ use super::columns::{Columns, name_column};
 use super::consumer::Flow;
 use super::cursor::Cursor;
 use super::emitter::Emitter;
-use super::json::is_json;
+use super::format::is_json;
 use super::names::{Name, is_header_word, late_header};
 use super::position::HeaderId;
 use super::positional::{positional, unpadded};

@@ -175,6 +175,7 @@ impl Read for Follower {
                     self.caught_up = true;
                     return Err(ErrorKind::WouldBlock.into());
                 }
+                self.caught_up &= length < out.len();
                 length
             }
         };

@@ -12,16 +12,6 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::fmt;
 
-/// Whether a line starts as a JSON object or an array of records does.
-pub fn is_json(line: &str) -> bool {
-    let mut marks =
-        line.trim_start_matches('\u{feff}').bytes().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'"' | b'{'))
-    )
-}
-
 /// Reads lines until the text has no whole one left, or the cursor has a line end to skip.
 pub fn read(
     text: &str,

@@ -16,6 +16,7 @@ mod emitter;
 mod files;
 mod fingerprint;
 mod follow;
+mod format;
 mod input;
 mod json;
 mod likeness;

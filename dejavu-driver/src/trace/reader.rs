@@ -5,8 +5,9 @@ use super::csv::{Csv, Dialect};
 use super::cursor::Cursor;
 use super::emitter::{Context, Emitter};
 use super::follow::Follower;
+use super::format::{format_of_name, format_of_text};
 use super::input::{Fill, Input, is_stdin};
-use super::json::{self, is_json};
+use super::json;
 use super::position::{FileState, Place, Position};
 use super::split::line_end;
 use super::title::Title;
@@ -68,7 +69,7 @@ impl Reader {
             is_successor: false,
             name: if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() },
             input,
-            format: options.input.or_else(|| format_of(&file_name)),
+            format: options.input.or_else(|| format_of_name(&file_name)),
             csv: Csv::new(options),
             title: Title::new(options.skip_rows),
             timed: options.timed || options.time_field.is_some() || file_name.contains(".timed."),
@@ -359,22 +360,4 @@ fn encoding(options: &TraceOptions) -> Result<&'static Encoding, Error> {
 
 fn has_line_end(text: &str) -> bool {
     memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some()
-}
-
-/// `None` until the text has a whole line that is not blank.
-fn format_of_text(text: &str, last: bool) -> Option<InputFormat> {
-    let text = text.trim_ascii_start();
-    let (length, extent) = line_end(text, 0);
-    let format = if is_json(&text[..length]) { InputFormat::Jsonl } else { InputFormat::Csv };
-    (length > 0 && extent.is_whole(text, last)).then_some(format)
-}
-
-fn format_of(file_name: &str) -> Option<InputFormat> {
-    let format = |extension| match extension {
-        "jsonl" | "ndjson" | "json" => Some(InputFormat::Jsonl),
-        "csv" | "tsv" => Some(InputFormat::Csv),
-        _ => None,
-    };
-    // Rotation and compression add extensions, as in `app.jsonl.1.gz`.
-    file_name.split('.').skip(1).filter_map(format).last()
 }

@@ -1,6 +1,6 @@
 //! Lines above the first record.
 
-use super::json::is_json;
+use super::format::is_json;
 use super::split::SEPARATORS;
 use crate::error::Error;
 
