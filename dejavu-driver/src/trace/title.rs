@@ -65,7 +65,8 @@ pub fn refuse_title(fields: &[&str], line: u64) -> Result<(), Error> {
         return Err(Error::bad_event("this line is a code fence, not an event")
             .with_hint(format!("delete both fences; --skip-rows {line} passes over this one")));
     }
-    if is_title(fields) {
+    // DejaVu's traces divide their parts with rows of dashes and a label, which count as steps.
+    if is_title(fields) && !fields[0].starts_with("--") {
         return Err(Error::bad_event("this line looks like a title or plain text, not an event")
             .with_hint(format!(
                 "if it is a title, pass --skip-rows {line}; if an event, put a line `event` above \
@@ -80,7 +81,7 @@ pub fn refuse_title(fields: &[&str], line: u64) -> Result<(), Error> {
 fn is_title(fields: &[&str]) -> bool {
     let (name, words) = (fields[0], fields[0].split_whitespace().count());
     let is_markup =
-        ["#", "//", "--", "==", "**", "<", "```", "~~~"].iter().any(|it| name.starts_with(it));
+        ["#", "//", "==", "**", "<", "```", "~~~"].iter().any(|it| name.starts_with(it));
     let is_label = name.ends_with(':') || name.contains(": ");
     let is_date = |text: &[u8]| matches!(text, [b'0'..=b'9', b':' | b'/' | b'-', b'0'..=b'9']);
     let has_date =

@@ -197,8 +197,14 @@ fn a_first_row_that_is_plainly_no_event_is_refused() {
 
 #[test]
 fn a_first_event_need_not_be_the_specs() {
-    for row in ["Send Fine,A1,35", "Send for Credit Collection,A1", "tock", "4625,root", "db:get,a"]
-    {
+    for row in [
+        "Send Fine,A1,35",
+        "Send for Credit Collection,A1",
+        "tock",
+        "4625,root",
+        "db:get,a",
+        "--- part one:",
+    ] {
         assert_eq!(events("t.csv", format!("{row}\ntick\n"), ""), row.replace(',', "|") + " tick");
     }
     assert_eq!(events("t.csv", "event\nSend Fine\ntick\n", ""), "Send Fine tick");
