@@ -18,21 +18,23 @@ struct Arguments {
 
 /// Runs the command on the process's standard streams. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Status {
-    match parse(arguments.into_iter().map(Into::into).collect()) {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    match parse(&arguments) {
         Ok(command) => command.run().unwrap_or_else(|report| {
             commands::show(&report);
             Status::Error
         }),
         Err(message) => {
             _ = message.print();
+            commands::supersede_rejected(&arguments, &message);
             if message.use_stderr() { Status::Error } else { Status::Passed }
         }
     }
 }
 
-fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
-    if classic::is_meant(&arguments) {
-        classic::Classic::parse(&arguments).map(Command::Classic)
+fn parse(arguments: &[OsString]) -> Result<Command, clap::Error> {
+    if classic::is_meant(arguments) {
+        classic::Classic::parse(arguments).map(Command::Classic)
     } else {
         Arguments::try_parse_from(arguments).map(|arguments| arguments.command)
     }

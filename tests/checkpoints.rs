@@ -1,7 +1,7 @@
 //! Checkpoints of real monitors: the checked-in ones, fresh ones and forged ones.
 
-use dejavu_codegen::{Interpreter, compile};
 use dejavu_driver::{Check, Options, Outcome};
+use dejavu_planner::{Interpreter, compile};
 use dejavu_runtime::snapshot::Snapshot;
 use dejavu_runtime::{Content, SavedSet};
 use std::collections::BTreeSet;

@@ -1,8 +1,9 @@
 //! Specs and traces with known answers, through `dejavu check` and through generated code.
 
-use dejavu_codegen::{compile, emit};
+use dejavu_codegen::emit;
 use dejavu_oracle::Scratch;
 use dejavu_oracle::corpus::{self, Answer, Row};
+use dejavu_planner::compile;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};

@@ -2,10 +2,12 @@
 //!
 //! `DEJAVU_CASES` sets the number of cases and `DEJAVU_SEED` the seed of the first one.
 
-use dejavu_codegen::{Interpreter, Layouts, compile_with, emit};
+use dejavu_codegen::emit;
 use dejavu_oracle::{Case, Event, Fault, Oracle, Scratch, generate, must_accept, shrink};
+use dejavu_planner::{Interpreter, Layouts, Plan, Strategy};
 use dejavu_runtime::{EventError, Monitor, Violation};
-use dejavu_syntax::ast::{FormulaKind, Quantifier, Spec};
+use dejavu_syntax::ast::{FormulaKind, Quantifier};
+use dejavu_syntax::{Diagnostic, Spec};
 use std::cell::Cell;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -27,6 +29,7 @@ enum Kind {
     InputError,
     Verdict,
     Bindings,
+    Resumption,
 }
 
 struct Failure {
@@ -42,6 +45,10 @@ fn seeds(default_count: u64) -> Range<u64> {
 
 fn all_layouts(seed: u64) -> [Layouts; 5] {
     [Layouts::Best, Layouts::Tables, Layouts::KeyedSets, Layouts::SingleSets, Layouts::Mixed(seed)]
+}
+
+fn compile_with(spec: &Spec, layouts: Layouts) -> Result<Plan, Vec<Diagnostic>> {
+    dejavu_planner::compile_with(spec, &Strategy { layouts, ..Strategy::default() })
 }
 
 fn parse(text: &str) -> Spec {
@@ -86,12 +93,21 @@ fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
 fn check(spec: &Spec, oracle: &Oracle, trace: &[Event], layouts: Layouts) -> Result<(), Failure> {
     let plan = match catch(|| compile_with(spec, layouts))? {
         Ok(plan) => Arc::new(plan),
-        Err(errors) if must_accept(spec) => {
+        Err(errors) if must_accept(spec) || errors[0].labels.is_empty() => {
             return Err(Failure { kind: Kind::Refusal, detail: errors[0].message.clone() });
         }
         Err(_) => return Ok(()),
     };
-    let verdicts = catch(|| run(Interpreter::new(plan), trace, trace.len().is_multiple_of(2)))?;
+    let verdicts = catch(|| run(Interpreter::new(plan.clone()), trace, false))?;
+    let disturbed = catch(|| run(Interpreter::new(plan), trace, true))?;
+    if let Some((line, differing)) =
+        (1..).zip(verdicts.iter().zip(&disturbed)).find(|(_, (a, b))| a != b)
+    {
+        return Err(Failure {
+            kind: Kind::Resumption,
+            detail: format!("line {line}: {differing:?}"),
+        });
+    }
     let mut step = 0;
     for (line, (verdict, faults)) in (1..).zip(verdicts.iter().zip(oracle.faults())) {
         step += usize::from(faults.is_empty());
@@ -201,12 +217,15 @@ fn each_planner_rule_applies() {
     }
 }
 
-/// Runs one monitor on one trace, and prints what `transcript` does.
+/// Runs one monitor on one trace, restores it again and again, and prints what `transcript` does.
 const MAIN: &str = r#"
 fn run(mut monitor: impl dejavu_runtime::Monitor, trace: &str) {
     let signature = monitor.signature();
-    println!("{signature:?}");
-    for line in trace.lines() {
+    println!("{signature:?} {:?} {:?}", monitor.storage(), monitor.labels());
+    for (position, line) in trace.lines().enumerate() {
+        if position % 5 == 3 {
+            monitor.load(monitor.save()).unwrap();
+        }
         let fields: Vec<_> = line.split(',').collect();
         let [name, values @ .., time] = &fields[..] else { panic!("{line}") };
         let index = signature.events.iter().position(|known| known.name == *name);
@@ -224,7 +243,8 @@ fn main() {
 "#;
 
 fn transcript(monitor: impl Monitor, trace: &[Event]) -> Vec<String> {
-    let signature = format!("{:?}", monitor.signature());
+    let signature =
+        format!("{:?} {:?} {:?}", monitor.signature(), monitor.storage(), monitor.labels());
     let verdicts = run(monitor, trace, false).into_iter().map(|verdict| format!("{verdict:?}"));
     [signature].into_iter().chain(verdicts).collect()
 }

@@ -1,9 +1,10 @@
 //! The benchmark workloads give the answers of their hand-written monitors.
 
 use dejavu_benchmarks::{Workload, catalog};
-use dejavu_codegen::{compile, emit};
+use dejavu_codegen::emit;
 use dejavu_oracle::Scratch;
 use dejavu_oracle::corpus::violations;
+use dejavu_planner::compile;
 use std::fs::{self, File};
 use std::process::Command;
 

@@ -2,7 +2,7 @@
 
 use crate::machine::{Cone, Machine, OTHER};
 use crate::{Budget, Cause, Decided, IndexSet, Subject};
-use dejavu_codegen::dot::quoted;
+use dejavu_syntax::dot_label as quoted;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 

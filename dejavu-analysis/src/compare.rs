@@ -76,7 +76,7 @@ fn match_events(old: &Subject, new: &Subject) -> Result<Vec<String>, Diagnostic>
         }
     }
     let demands = |subject: &Subject, name: &str| {
-        let conditions = subject.event(name).map_or(&[][..], |at| &subject.core.ordered[at]);
+        let conditions = subject.event(name).map_or(&[][..], |at| &subject.core.numbers[at]);
         conditions.iter().cloned().enumerate().filter(|(_, when)| !when.is(false)).collect_vec()
     };
     let names = old.events.iter().chain(&new.events).map(|event| event.name.as_str()).unique();

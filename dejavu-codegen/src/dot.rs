@@ -1,8 +1,8 @@
 //! Draws a spec's syntax trees for Graphviz.
 
-use dejavu_syntax::ast::{Callee, Definition, Formula, FormulaKind, Property, Spec};
-
-const LONGEST_LABEL: usize = 100;
+use dejavu_syntax::ast::{Definition, Formula, FormulaKind, Property};
+use dejavu_syntax::{Spec, dot_label as quoted};
+use foldhash::HashMap;
 
 const EVENT: &str = r##", fillcolor="#d9f0d3""##;
 const TEMPORAL: &str = r##", fillcolor="#fde3c0""##;
@@ -19,15 +19,26 @@ pub fn render(spec: &Spec) -> String {
         "width=0.4, height=0.35];\n",
         "  edge [arrowsize=0.6];\n",
     ));
-    for property in &spec.properties {
-        let definitions = property.rules.iter().collect();
-        text += &Cluster { spec, property, definitions, lines: Vec::new(), nodes: 0 }.draw();
+    let macros = by_name(&spec.written.macros);
+    for property in &spec.written.properties {
+        let (rules, definitions) = (by_name(&property.rules), property.rules.iter().collect());
+        text +=
+            &Cluster { macros: &macros, rules, property, definitions, lines: Vec::new(), nodes: 0 }
+                .draw();
     }
     text + "}\n"
 }
 
+type Definitions<'a> = HashMap<&'a str, &'a Definition>;
+
+fn by_name(definitions: &[Definition]) -> Definitions<'_> {
+    definitions.iter().map(|it| (it.head.name.text.as_str(), it)).collect()
+}
+
+/// A macro is drawn once, as it is written, however often it is called.
 struct Cluster<'a> {
-    spec: &'a Spec,
+    macros: &'a Definitions<'a>,
+    rules: Definitions<'a>,
     property: &'a Property,
     /// The rules, and then the macros called so far.
     definitions: Vec<&'a Definition>,
@@ -65,7 +76,7 @@ impl<'a> Cluster<'a> {
         let order = if operands.len() > 1 { ", ordering=out" } else { "" };
         let (label, fill) = (quoted(&formula.operator()), self.fill(formula));
         self.lines.push(format!("{id} [label={label}{fill}{order}];"));
-        if let FormulaKind::Call { name, .. } = &formula.kind {
+        if let FormulaKind::Call { callee: name, .. } = &formula.kind {
             self.link(&id, &name.text);
         }
         for operand in operands {
@@ -76,30 +87,26 @@ impl<'a> Cluster<'a> {
     }
 
     fn link(&mut self, call: &str, name: &str) {
-        let style = match self.spec.callee(self.property, name) {
+        let style = match self.macros.get(name) {
             // A rule may call itself, so these edges must not decide what is drawn above what.
-            Some(Callee::Rule(_)) => "color=steelblue, constraint=false",
-            Some(Callee::Macro(definition)) => {
+            _ if self.rules.contains_key(name) => "color=steelblue, constraint=false",
+            Some(&definition) => {
                 if !self.definitions.iter().any(|known| std::ptr::eq(*known, definition)) {
                     self.definitions.push(definition);
                 }
                 "color=purple"
             }
-            Some(Callee::Event(_)) | None => return,
+            None => return,
         };
         self.lines.push(format!("{call} -> {} [style=dashed, {style}];", self.id(name)));
     }
 
     fn fill(&self, formula: &Formula) -> &'static str {
-        use FormulaKind::*;
         match &formula.kind {
-            Call { name, .. } => match self.spec.callee(self.property, &name.text) {
-                Some(Callee::Rule(_)) => RULE,
-                Some(Callee::Macro(_)) => MACRO,
-                Some(Callee::Event(_)) | None => EVENT,
-            },
-            Previous(_) | Once(..) | Historically(..) => TEMPORAL,
-            Since { .. } | StrictlySince { .. } | Interval { .. } => TEMPORAL,
+            FormulaKind::Call { callee, .. } if self.rules.contains_key(&*callee.text) => RULE,
+            FormulaKind::Call { callee, .. } if self.macros.contains_key(&*callee.text) => MACRO,
+            FormulaKind::Call { .. } => EVENT,
+            _ if formula.is_temporal() => TEMPORAL,
             _ => "",
         }
     }
@@ -108,16 +115,4 @@ impl<'a> Cluster<'a> {
     fn id(&self, local: &str) -> String {
         format!("\"{}.{local}\"", self.property.name)
     }
-}
-
-/// Graphviz reads both backslash escapes and HTML entities in a label.
-pub fn quoted(label: &str) -> String {
-    let mut text: String = label.chars().take(LONGEST_LABEL).collect();
-    if text.len() < label.len() {
-        text.push('…');
-    }
-    if text.contains(';') {
-        text = text.replace('&', "&amp;");
-    }
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

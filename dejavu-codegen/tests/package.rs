@@ -12,7 +12,7 @@ fn package(source: &str) -> Package {
     let spec = dejavu_syntax::parse(source).spec.unwrap();
     Package::new(
         &spec,
-        &dejavu_codegen::compile(&spec).unwrap(),
+        &dejavu_planner::compile(&spec).unwrap(),
         &"files".parse().unwrap(),
         Workspace::Own,
     )

@@ -195,7 +195,10 @@ impl Consumer for Session<'_> {
         let judge = &mut self.judge;
         match control {
             Control::Init => judge.verdicts.reset(),
-            Control::End => judge.output.report(format!("{}\n", judge.tally.summary()))?,
+            Control::End => judge.output.report(format!(
+                "{}\n",
+                judge.tally.summary().describe(&judge.monitor.signature())
+            ))?,
         }
         Ok(Flow::Continue)
     }

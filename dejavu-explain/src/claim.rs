@@ -1,8 +1,7 @@
 //! A statement about the trace, which is what every node makes and every probe tests.
 
-use crate::syntax::free_variables;
 use crate::tree::{Binding, Value};
-use dejavu_syntax::ast::{Formula, FormulaKind};
+use dejavu_syntax::tree::{Formula, FormulaKind, Term, Variable};
 use std::ops::RangeInclusive;
 
 pub type Events = RangeInclusive<u64>;
@@ -16,7 +15,7 @@ pub struct Claim {
     pub holds: bool,
     pub from: u64,
     pub to: u64,
-    /// One for each free variable.
+    /// One for each free variable, in their order.
     pub bindings: Vec<Binding>,
     pub except: Vec<Vec<Binding>>,
 }
@@ -27,11 +26,11 @@ impl Claim {
         if let FormulaKind::Not(operand) = &formula.kind {
             return Self::new(operand, !holds, events, bindings);
         }
-        let bind = |variable: &str| Binding {
-            variable: variable.into(),
-            value: value_of(bindings, variable).unwrap_or(&Value::Every).clone(),
+        let bind = |variable: &Variable| Binding {
+            variable: variable.to_string(),
+            value: value_of(bindings, &variable.name).unwrap_or(&Value::Every).clone(),
         };
-        let bindings = free_variables(formula).into_iter().map(bind).collect();
+        let bindings = formula.free_variables().into_iter().map(bind).collect();
         let (from, to) = events.into_inner();
         Self { formula: formula.clone(), holds, from, to, bindings, except: Vec::new() }
     }
@@ -68,6 +67,15 @@ impl Claim {
         case.except.retain(|all| all.iter().all(|it| !is_pinned(it) || values.contains(it)));
         case.except.iter_mut().for_each(|all| all.retain(|it| !is_pinned(it)));
         case
+    }
+
+    /// The formula, with the term that `term` gives for each binding put in.
+    pub fn with_values(&self, term: impl Fn(&Binding) -> Option<Term>) -> Formula {
+        let (free, mut formula) = (self.formula.free_variables(), self.formula.clone());
+        formula.substitute(|variable| {
+            term(&self.bindings[free.iter().position(|it| *it == variable)?])
+        });
+        formula
     }
 
     pub fn events(&self) -> Events {

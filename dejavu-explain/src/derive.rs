@@ -4,12 +4,11 @@
 //! concerns them.
 
 use crate::claim::Claim;
-use crate::scope::Scope;
-use crate::syntax::{self, Substitution, constant, joined, operands_mut, parameters, quantified};
+use crate::scope::{Prefix, Scope};
 use crate::tree::{Binding, Value};
-use dejavu_syntax::ast::{
-    Callee, Comparison, Definition, Formula, FormulaKind, Head, Property, Quantifier, Span, Term,
-};
+use dejavu_syntax::ast::{Comparison, Quantifier, Span};
+use dejavu_syntax::tree::{Formula, FormulaKind, Property, Rule, Target, Term};
+use indexmap::IndexSet;
 use itertools::Itertools;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
@@ -20,6 +19,10 @@ const MOST_COPIES: usize = 64;
 /// Starts the text of each unseen value. It is random, so that no trace can have it.
 static UNSEEN: LazyLock<String> =
     LazyLock::new(|| format!("unseen {:x} ", RandomState::new().hash_one(())));
+
+pub fn constant(text: &str) -> Term {
+    Term::Constant { text: text.into(), span: Span::default() }
+}
 
 fn term(value: &Value) -> Option<Term> {
     match value {
@@ -35,68 +38,61 @@ pub fn value(text: &str) -> Value {
     number.map_or_else(|| Value::Text(text.into()), Value::Unseen)
 }
 
-/// The result has no macros and no lower-case quantifiers. Its outer variables are the open ones.
+/// The result has no lower-case quantifiers. Its outer variables are the open ones.
 pub fn property(scope: Scope, claim: &Claim) -> Property {
-    let span = Span::default();
-    let values = claim.bindings.iter().filter_map(|it| Some((&*it.variable, term(&it.value)?)));
-    let mut copies = Copies { scope, wanted: Vec::new() };
-    let mut formula = copies.instance(&claim.formula, &values.collect_vec());
-    if !claim.holds {
-        formula = Formula { kind: FormulaKind::Not(formula.into()), span };
-    }
+    let (span, mut copies) = (claim.formula.span, Copies { scope, wanted: IndexSet::new() });
+    let formula = copies.instance(claim.with_values(|it| term(&it.value))).signed(claim.holds);
+    let variables = claim.formula.free_variables();
+    let equality = |binding: &Binding| {
+        let variable = variables.iter().find(|it| *it.name == binding.variable)?;
+        let (left, right) = (Term::Variable((*variable).clone()), term(&binding.value)?);
+        Some(Formula {
+            kind: FormulaKind::Compare { left, operator: Comparison::Equal, right },
+            span,
+        })
+    };
     let exceptions = claim.except.iter().map(|all| all.iter().filter_map(equality).collect());
-    let cases = exceptions.map(|all| joined(true, all, span)).chain([formula]).collect();
-    // In `true & p`, the quantifiers that lead `p` are not outer ones.
-    let body = joined(true, vec![joined(true, vec![], span), joined(false, cases, span)], span);
-    let formula = quantified(Quantifier::Forall, &claim.open().collect_vec(), body);
+    let cases = exceptions.map(|all| Formula::joined(true, all, span)).chain([formula]).collect();
+    let open = variables.iter().filter(|it| claim.value(&it.name) == Some(&Value::Every));
+    let outer = open.map(|variable| variable.binder()).collect_vec();
+    let formula = Formula::joined(false, cases, span).quantified(Quantifier::Forall, &outer);
     let mut rules = Vec::new();
     while rules.len() < copies.wanted.len() {
         rules.push(copies.rule(rules.len()));
     }
-    Property { name: syntax::name("claim"), formula, rules, span }
-}
-
-fn equality(binding: &Binding) -> Option<Formula> {
-    let (left, right) = (syntax::variable(&binding.variable), term(&binding.value)?);
-    let kind = FormulaKind::Compare { left, operator: Comparison::Equal, right };
-    Some(Formula { kind, span: Span::default() })
+    Property { name: scope.property().name.clone(), outer, formula, rules, span }
 }
 
 /// The copies of rules that a derived property calls.
 struct Copies<'a> {
     scope: Scope<'a>,
     /// A rule, and the constant for each parameter that has one.
-    wanted: Vec<(usize, Vec<Option<String>>)>,
+    wanted: IndexSet<(usize, Vec<Option<String>>)>,
 }
 
 impl Copies<'_> {
-    /// Values go in after seen values have been spelled out, and before rules are copied for them.
-    fn instance(&mut self, formula: &Formula, values: &Substitution) -> Formula {
-        let mut instance = formula.clone();
-        self.spell_out(&mut instance);
-        syntax::substitute(&mut instance, values);
-        self.call_copies(&mut instance);
-        instance
-    }
-
-    fn spell_out(&self, formula: &mut Formula) {
-        if let Some((Callee::Macro(definition), arguments)) = self.scope.call(formula) {
-            *formula = syntax::expansion(definition, arguments);
-            return self.spell_out(formula);
-        }
-        if let FormulaKind::Quantified { quantifier, .. } = formula.kind {
-            let prefix = self.scope.prefix(quantifier, formula);
-            if let Some(confined) = prefix.confined {
-                *formula = quantified(quantifier, &prefix.variables, confined);
+    /// Spells out the tests for seen values, and calls the copies of rules that suit the constants.
+    fn instance(&mut self, mut formula: Formula) -> Formula {
+        formula.for_each_mut(&mut |part| match &mut part.kind {
+            &mut FormulaKind::Quantified { quantifier, .. } => {
+                if let Prefix { binders, confined: Some(confined), .. } =
+                    Prefix::of(quantifier, part)
+                {
+                    *part = confined.quantified(quantifier, &binders);
+                }
             }
-        }
-        operands_mut(formula).into_iter().for_each(|operand| self.spell_out(operand));
+            FormulaKind::Call { callee, arguments } => {
+                if let Target::Rule(rule) = &mut callee.target {
+                    *rule = self.copy(*rule, arguments);
+                }
+            }
+            _ => {}
+        });
+        formula
     }
 
-    fn call_copies(&mut self, formula: &mut Formula) {
-        let Some((Callee::Rule(rule), arguments)) = self.scope.call(formula) else {
-            return operands_mut(formula).into_iter().for_each(|p| self.call_copies(p));
-        };
+    /// The position of the copy for a call. The constants that it has leave `arguments`.
+    fn copy(&mut self, rule: usize, arguments: &mut Vec<Term>) -> usize {
         let text = |term: &Term| match term {
             Term::Constant { text, .. } => Some(text.clone()),
             Term::Variable(_) => None,
@@ -105,26 +101,19 @@ impl Copies<'_> {
         if self.wanted.len() >= MOST_COPIES && !self.wanted.contains(&wanted) {
             wanted.1.fill(None);
         }
-        let rest = arguments.iter().zip(&wanted.1).filter(|(_, constant)| constant.is_none());
-        let arguments = rest.map(|(argument, _)| argument.clone()).collect();
-        let copy = self.wanted.iter().position(|known| *known == wanted).unwrap_or_else(|| {
-            self.wanted.push(wanted);
-            self.wanted.len() - 1
-        });
-        formula.kind = FormulaKind::Call { name: syntax::name(&format!("rule'{copy}")), arguments };
+        let mut constants = wanted.1.iter();
+        arguments.retain(|_| constants.next() == Some(&None));
+        self.wanted.insert_full(wanted).0
     }
 
-    fn rule(&mut self, copy: usize) -> Definition {
+    fn rule(&mut self, copy: usize) -> Rule {
         let (rule, constants) = self.wanted[copy].clone();
-        let rule = &self.scope.property().rules[rule];
-        let (mut values, mut rest) = (Vec::new(), Vec::new());
-        for (parameter, text) in parameters(rule).zip(&constants) {
-            match text {
-                Some(text) => values.push((parameter, constant(text))),
-                None => rest.push(syntax::name(parameter)),
-            }
-        }
-        let head = Head { name: syntax::name(&format!("rule'{copy}")), parameters: rest };
-        Definition { head, body: self.instance(&rule.body, &values) }
+        let Rule { name, mut parameters, mut body } = self.scope.property().rules[rule].clone();
+        body.substitute(|it| {
+            constants[parameters.iter().position(|p| p == it)?].as_deref().map(constant)
+        });
+        let mut constants = constants.iter();
+        parameters.retain(|_| constants.next() == Some(&None));
+        Rule { name, parameters, body: self.instance(body) }
     }
 }

@@ -10,8 +10,8 @@
 //!
 //! An explanation takes several passes over the events before it, so it is no way to annotate every
 //! verdict of a run. Code that does so can reuse [`Value`], [`Binding`] and [`Citation`], and can
-//! learn the truth of a subformula at each event as this crate does: clone the [`Spec`], replace its
-//! `properties` by subformulas, and compile that.
+//! learn the truth of a subformula at each event as this crate does: make a property of it, and
+//! compile that.
 
 #![forbid(unsafe_code)]
 
@@ -24,7 +24,6 @@ mod prove;
 mod recording;
 mod render;
 mod scope;
-mod syntax;
 mod tree;
 mod verdicts;
 mod wording;

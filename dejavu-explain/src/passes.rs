@@ -23,12 +23,13 @@ impl From<io::Error> for Stop {
     }
 }
 
-/// Identifies a claim within a spec.
-type Key = (usize, String, bool, [u64; 2], Vec<Binding>, Vec<Vec<Binding>>);
+/// Identifies a claim within a spec. What `seen(x)` means depends on which `x` it is.
+type Key = (usize, (String, Vec<usize>), bool, [u64; 2], Vec<Binding>, Vec<Vec<Binding>>);
 
 pub struct Passes<'a> {
     pub recording: &'a mut Recording,
-    scratch: Spec,
+    /// The number of events in the spec.
+    events: usize,
     /// `None` until the next pass.
     answers: HashMap<Key, Option<Answer>>,
     keys: Vec<Key>,
@@ -39,7 +40,7 @@ pub struct Passes<'a> {
 impl<'a> Passes<'a> {
     pub fn new(spec: &Spec, recording: &'a mut Recording) -> Self {
         let (answers, keys, probes, interests) = Default::default();
-        Self { recording, scratch: spec.clone(), answers, keys, probes, interests }
+        Self { recording, events: spec.events.len(), answers, keys, probes, interests }
     }
 
     pub fn test(&mut self, scope: Scope, claim: &Claim) -> Result<Answer, Stop> {
@@ -47,12 +48,13 @@ impl<'a> Passes<'a> {
         if from > to {
             return Ok(Answer::Holds);
         }
-        let key = (scope.index, formula.to_string(), holds, [from, to], bindings, except);
+        let variables = formula.free_variables().iter().map(|variable| variable.id).collect();
+        let key =
+            (scope.index, (formula.to_string(), variables), holds, [from, to], bindings, except);
         if let Some(answer) = self.answers.get(&key) {
             return answer.clone().ok_or(Stop::Pending);
         }
-        let Some((probe, interests)) = Probe::new(scope, claim, &mut self.scratch, self.recording)?
-        else {
+        let Some((probe, interests)) = Probe::new(scope, claim, self.recording)? else {
             self.answers.insert(key, Some(Answer::Unknown));
             return Ok(Answer::Unknown);
         };
@@ -80,7 +82,7 @@ impl<'a> Passes<'a> {
 
     /// Shows each event of the block, from `first` on, to the probes that it concerns.
     fn read(&mut self, block: &Block, first: u64) {
-        let (mut audience, mut last) = (Audience::new(self.scratch.events.len()), first);
+        let (mut audience, mut last) = (Audience::new(self.events), first);
         for (id, probe) in self.probes.iter().enumerate() {
             if probe.next <= block.last_event() && probe.to >= first {
                 self.interests[id].iter().for_each(|interest| audience.add(id, interest));

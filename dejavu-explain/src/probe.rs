@@ -5,10 +5,10 @@ use crate::derive;
 use crate::recording::{Block, Recording};
 use crate::scope::Scope;
 use crate::tree::{Binding, Value};
-use dejavu_codegen::Interpreter;
+use dejavu_planner::Interpreter;
 use dejavu_runtime::{Monitor, Time, Violation};
-use dejavu_syntax::Spec;
-use dejavu_syntax::ast::{Bound, Callee, Formula, FormulaKind, Term};
+use dejavu_syntax::ast::Bound;
+use dejavu_syntax::tree::{Formula, FormulaKind, Property, Term};
 use itertools::Itertools;
 use std::io;
 
@@ -75,17 +75,16 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// `scratch` is a copy of the spec, whose properties this replaces.
     pub fn new(
         scope: Scope,
         claim: &Claim,
-        scratch: &mut Spec,
         recording: &mut Recording,
     ) -> io::Result<Option<(Self, Vec<Interest>)>> {
-        scratch.properties = vec![derive::property(scope, claim)];
-        let Ok(plan) = dejavu_codegen::compile(scratch) else { return Ok(None) };
-        let derived = Scope { spec: scratch, index: 0 };
-        let (formula, rules) = (&derived.property().formula, &derived.property().rules);
+        let derived = [derive::property(scope, claim)];
+        let Ok(plan) = dejavu_planner::compile_properties(scope.spec, &derived) else {
+            return Ok(None);
+        };
+        let [derived @ Property { formula, rules, .. }] = &derived;
         let (next, settling) = match rules[..] {
             [] => (horizon(formula, claim.from, recording)?, delay(formula) + 1),
             _ => (1, u64::MAX),
@@ -139,40 +138,38 @@ impl Probe {
 
 /// The first event that can affect `formula` at `event` or later.
 fn horizon(formula: &Formula, event: u64, recording: &mut Recording) -> io::Result<u64> {
-    use FormulaKind::*;
     let event = match (&formula.kind, formula.bound()) {
         (_, Some(Bound::AtMost(bound))) => recording.first_within(bound, event)?,
-        (Once(..) | Historically(..) | Since { .. } | Interval { .. }, _) => return Ok(1),
-        (Previous(_), _) => event.max(2) - 1,
+        (FormulaKind::Previous(_), _) => event.max(2) - 1,
+        _ if formula.is_temporal() => return Ok(1),
         _ => event,
     };
-    let mut operands = formula.operands().into_iter();
+    let mut operands = formula.children().into_iter();
     operands.try_fold(event, |first, p| Ok(first.min(horizon(p, event, recording)?)))
 }
 
 /// How deeply `@` nests.
 fn delay(formula: &Formula) -> u64 {
-    let inner = formula.operands().into_iter().map(delay).max().unwrap_or(0);
+    let inner = formula.children().into_iter().map(delay).max().unwrap_or(0);
     inner + u64::from(matches!(formula.kind, FormulaKind::Previous(_)))
 }
 
-fn interests(derived: Scope) -> Vec<Interest> {
-    let property = derived.property();
-    let mut pending = property.rules.iter().map(|rule| &rule.body).collect_vec();
-    pending.push(&property.formula);
+fn interests(property: &Property) -> Vec<Interest> {
     let mut interests = Vec::new();
-    while let Some(formula) = pending.pop() {
+    for formula in property.formulas().flat_map(Formula::parts) {
         if formula.bound().is_some() {
             return vec![Interest::All];
         }
-        if let Some((Callee::Event(event), arguments)) = derived.call(formula) {
-            let by_value = arguments.iter().enumerate().find_map(|(position, term)| match term {
-                Term::Constant { text, .. } => Some(Interest::Value(event, position, text.clone())),
-                Term::Variable(_) => None,
-            });
+        if let Some(event) = formula.event() {
+            let by_value =
+                formula.terms().into_iter().enumerate().find_map(|(position, term)| match term {
+                    Term::Constant { text, .. } => {
+                        Some(Interest::Value(event, position, text.clone()))
+                    }
+                    Term::Variable(_) => None,
+                });
             interests.push(by_value.unwrap_or(Interest::Event(event)));
         }
-        pending.extend(formula.operands());
     }
     interests.into_iter().unique().collect()
 }

@@ -1,6 +1,6 @@
 //! An explanation, as plain data. Its strings are raw: whoever shows them must escape them.
 
-use dejavu_syntax::ast::Formula;
+use dejavu_syntax::tree::Formula;
 use serde::{Deserialize, Serialize};
 
 /// Why a property is true or false at one event.

@@ -1,12 +1,12 @@
 //! The one reading of the trace, in which the spec's monitor gives the verdicts to explain.
 
 use crate::recording::Recording;
-use dejavu_codegen::{Interpreter, Plan};
 use dejavu_driver::{Check, Error, Observer, Options, Step, Summary, TraceOptions};
+use dejavu_logic::{Formula, lower};
+use dejavu_planner::{Interpreter, Plan, Strategy};
 use dejavu_runtime::Violation;
 use dejavu_runtime::phase::{Phase, PhaseError};
 use dejavu_syntax::Spec;
-use dejavu_syntax::ast::{Formula, FormulaKind};
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -65,15 +65,15 @@ pub fn record_through(
 /// Plans a monitor that accepts the same events as the spec's, but judges only some properties and
 /// stores nothing for the others.
 pub fn plan_for(spec: &Spec, is_judged: impl Fn(usize) -> bool) -> Result<Arc<Plan>, Error> {
-    let mut spec = spec.clone();
-    for (_, property) in spec.properties.iter_mut().enumerate().filter(|(at, _)| !is_judged(*at)) {
-        // The orderings of an operand that does not matter still demand numbers.
-        let always = Formula { kind: FormulaKind::Constant(true), span: property.formula.span };
-        property.formula.kind = FormulaKind::Or(vec![always, property.formula.clone()]);
-    }
-    let plan =
-        dejavu_codegen::compile(&spec).map_err(|_| Error::new("the spec does not compile"))?;
-    Ok(plan.into())
+    let plan = lower(spec, &spec.properties).ok().and_then(|mut core| {
+        for (_, property) in
+            core.properties.iter_mut().enumerate().filter(|(at, _)| !is_judged(*at))
+        {
+            property.violation = Formula::constant(false);
+        }
+        dejavu_planner::plan(&core, &Strategy::default()).ok()
+    });
+    plan.map(Arc::new).ok_or_else(|| Error::new("the spec does not compile"))
 }
 
 struct Recorder<F> {

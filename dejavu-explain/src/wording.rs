@@ -1,13 +1,13 @@
 //! Puts a proof into words, and looks up the events that it names.
 
 use crate::claim::Claim;
+use crate::derive::constant;
 use crate::prove::{Proof, Remark};
 use crate::recording::Recording;
-use crate::scope::{Scope, is_seen_test};
-use crate::syntax::{self, constant, free_variables, operands_mut};
+use crate::scope::Scope;
 use crate::tree::{Basis, Binding, Citation, Node, Timing, Value};
 use dejavu_driver::printable;
-use dejavu_syntax::ast::{Callee, Formula, FormulaKind, Term};
+use dejavu_syntax::tree::{FormulaKind, Term, Variable};
 use itertools::Itertools;
 use std::io;
 
@@ -57,7 +57,7 @@ impl Wording<'_> {
     }
 
     fn predicate(&self, claim: &Claim, events: &[Citation], is_leaf: bool) -> String {
-        let is_event = matches!(self.scope.call(&claim.formula), Some((Callee::Event(_), _)));
+        let is_event = claim.formula.event().is_some();
         let place = |event: &Citation| {
             if is_leaf { self.place(event) } else { format!("event {}", event.number) }
         };
@@ -93,10 +93,13 @@ impl Wording<'_> {
 
 /// An event as an atom.
 pub fn call(event: &Citation) -> String {
-    let arguments = event.values.iter().map(|value| constant(&abridged(value, LONGEST_VALUE)));
-    let name = syntax::name(&printable(&abridged(&event.name, LONGEST_VALUE)));
-    let kind = FormulaKind::Call { name, arguments: arguments.collect() };
-    abridged(&Formula { kind, span: Default::default() }.to_string(), 2 * LONGEST_FORMULA)
+    let values =
+        event.values.iter().map(|value| constant(&abridged(value, LONGEST_VALUE))).join(", ");
+    let name = printable(&abridged(&event.name, LONGEST_VALUE)).into_owned();
+    abridged(
+        &if values.is_empty() { name } else { format!("{name}({values})") },
+        2 * LONGEST_FORMULA,
+    )
 }
 
 /// Names the values that are new since `parent`.
@@ -121,47 +124,28 @@ fn equation(binding: &Binding) -> String {
 }
 
 fn term(binding: &Binding) -> Term {
+    let word = |name: &str| Term::Variable(Variable { id: 0, name: name.into() });
     match &binding.value {
         Value::Text(text) => constant(&abridged(text, LONGEST_VALUE)),
-        Value::Unseen(1) => syntax::variable("*"),
-        Value::Unseen(number) => syntax::variable(&format!("*{number}")),
-        Value::Every => syntax::variable(&binding.variable),
+        Value::Unseen(1) => word("*"),
+        Value::Unseen(number) => word(&format!("*{number}")),
+        Value::Every => word(&binding.variable),
     }
 }
 
 /// The formula with its values. A long one keeps its variables instead, and a very long one loses
 /// its deepest parts too. The nodes below show both where they matter.
 fn shown(claim: &Claim) -> String {
-    let fits = |formula: &Formula| formula.to_string().chars().count() <= LONGEST_FORMULA;
-    let terms = claim.bindings.iter().map(|it| (it.variable.as_str(), term(it))).collect_vec();
-    let mut formula = claim.formula.clone();
-    name_seen_tests(&mut formula);
-    let mut filled = formula.clone();
-    syntax::substitute(&mut filled, &terms);
-    if fits(&filled) || filled.operands().is_empty() {
-        formula = filled;
-    }
-    for levels in (1..=8).rev() {
-        if !fits(&formula) {
-            prune(&mut formula, levels);
-        }
-    }
-    abridged(&formula.to_string(), 2 * LONGEST_FORMULA)
-}
-
-fn name_seen_tests(formula: &mut Formula) {
-    if is_seen_test(formula) {
-        let arguments = free_variables(formula).into_iter().map(syntax::variable).collect();
-        formula.kind = FormulaKind::Call { name: syntax::name("seen"), arguments };
-    }
-    operands_mut(formula).into_iter().for_each(name_seen_tests);
-}
-
-fn prune(formula: &mut Formula, levels: usize) {
-    if levels == 0 && !formula.operands().is_empty() {
-        formula.kind = FormulaKind::Call { name: syntax::name("…"), arguments: Vec::new() };
-    }
-    operands_mut(formula).into_iter().for_each(|operand| prune(operand, levels.saturating_sub(1)));
+    let fits = |text: &str| text.chars().count() <= LONGEST_FORMULA;
+    let filled = claim.with_values(|binding| Some(term(binding)));
+    let formula = if fits(&filled.to_string()) || filled.operands().is_empty() {
+        &filled
+    } else {
+        &claim.formula
+    };
+    let texts =
+        [usize::MAX].into_iter().chain((1..=8).rev()).map(|levels| formula.to_depth(levels));
+    abridged(&texts.find_or_last(|text| fits(text)).unwrap_or_default(), 2 * LONGEST_FORMULA)
 }
 
 fn abridged(text: &str, length: usize) -> String {

@@ -10,7 +10,7 @@
 //! let source = "on speed(kmh: int) output speeding(kmh > 50)";
 //! let program = dejavu_operational::compile(source, &spec).program.unwrap();
 //! let phase = dejavu_operational::Interpreter::new(program.into());
-//! let monitor = dejavu_codegen::Interpreter::new(dejavu_codegen::compile(&spec).unwrap().into());
+//! let monitor = dejavu_planner::Interpreter::new(dejavu_planner::compile(&spec).unwrap().into());
 //! let mut pipeline = Pipeline::new(phase, monitor);
 //! assert_eq!(pipeline.feed("speed", &["72"], Time::ZERO).unwrap()[0].property, "slow");
 //! ```

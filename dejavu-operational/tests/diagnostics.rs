@@ -22,7 +22,7 @@ fn report(source: &str) -> String {
     if let Some(program) = compiled.program {
         assert!(emit(&program).contains("impl Phase for Operational"));
         let monitor =
-            dejavu_codegen::Interpreter::new(dejavu_codegen::compile(&spec).unwrap().into());
+            dejavu_planner::Interpreter::new(dejavu_planner::compile(&spec).unwrap().into());
         _ = Pipeline::new(Interpreter::new(program.into()), monitor).feed("e", &["1"], Time::ZERO);
     }
     render(&compiled.diagnostics, "spec.pqtl", source, false)

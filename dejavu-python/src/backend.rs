@@ -1,9 +1,9 @@
 //! What judges events: the interpreter, or a compiled monitor.
 
 use crate::library::Compiled;
-use dejavu_codegen::Interpreter;
 use dejavu_driver::Error;
 use dejavu_driver::trace::Event;
+use dejavu_planner::Interpreter;
 use dejavu_runtime::snapshot::Persist;
 use dejavu_runtime::{Monitor, Violation};
 

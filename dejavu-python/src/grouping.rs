@@ -17,9 +17,9 @@ struct Reach<'a> {
 }
 
 pub fn ambiguities(spec: &Spec) -> Vec<Diagnostic> {
-    let rules = spec.properties.iter().flat_map(|property| &property.rules);
-    let bodies = spec.macros.iter().chain(rules).map(|definition| &definition.body);
-    let roots = bodies.chain(spec.properties.iter().map(|property| &property.formula));
+    let rules = spec.written.properties.iter().flat_map(|property| &property.rules);
+    let bodies = spec.written.macros.iter().chain(rules).map(|definition| &definition.body);
+    let roots = bodies.chain(spec.written.properties.iter().map(|property| &property.formula));
     let mut reaches: Vec<_> = roots.flat_map(subformulas).filter_map(|f| reach(spec, f)).collect();
     if reaches.iter().any(Reach::leaves_variable_free) {
         return Vec::new();

@@ -5,7 +5,8 @@ use crate::errors::{BuildError, LinkError, spec_error};
 use crate::grouping;
 use crate::library::{Compiled, Library};
 use dejavu_codegen::package::{C_LIBRARY_ARGUMENTS, PackageName, Workspace};
-use dejavu_codegen::{Interpreter, Report, SpecFile};
+use dejavu_codegen::{Report, SpecFile};
+use dejavu_planner::Interpreter;
 use dejavu_runtime::{Monitor, Signature};
 use dejavu_syntax::Parsed;
 use pyo3::prelude::*;
@@ -36,7 +37,7 @@ impl Spec {
         let report = |diagnostics| Report::new(diagnostics, Path::new(UNNAMED), source);
         let Parsed { spec, diagnostics } = dejavu_syntax::parse(source);
         let Some(spec) = spec else { return Err(spec_error(report(diagnostics))) };
-        let plan = dejavu_codegen::compile(&spec).map_err(report).map_err(spec_error)?;
+        let plan = dejavu_planner::compile(&spec).map_err(report).map_err(spec_error)?;
         let file = SpecFile { spec, plan, warnings: report(diagnostics) };
         Ok(Self { file, path: None, library: None })
     }

@@ -1,7 +1,12 @@
 //! The interface that generated monitors and the interpreter share.
 
-use crate::{Context, Relation, RelationReport, State, StateError, Text, Time, number, state};
-use std::fmt;
+use crate::clock::Clock;
+use crate::context::Context;
+use crate::relation::{Label, Relation, RelationReport};
+use crate::signature::{Signature, Storage};
+use crate::state::{State, StateError};
+use crate::time::Time;
+use crate::verdict::Verdict;
 
 /// A monitor as a driver sees it.
 pub trait Monitor {
@@ -16,6 +21,8 @@ pub trait Monitor {
     fn restarted(&self) -> Self
     where
         Self: Sized;
+
+    fn storage(&self) -> Storage;
 
     fn labels(&self) -> Vec<Label<'_>>;
 
@@ -44,13 +51,20 @@ pub trait Monitor {
     /// For each relation, its rows for people to read, sorted and with control characters escaped.
     fn contents(&self) -> Vec<Vec<String>> {
         let (context, relations) = self.parts();
-        let mut contents: Vec<_> = relations.iter().map(|r| r.show(&context.codes)).collect();
+        let mut contents: Vec<_> = relations.iter().map(|r| r.show(context)).collect();
         contents.iter_mut().for_each(|lines| lines.sort_unstable());
         contents
     }
 
     fn save(&self) -> State {
-        state::save(self)
+        let (context, relations) = self.parts();
+        let saved = self.labels().into_iter().zip(relations).filter(|(it, _)| it.key.is_some());
+        State {
+            steps: context.clock.steps(),
+            time: context.clock.now(),
+            codes: context.saved_codes(),
+            relations: saved.map(|(label, stored)| (label.formula.into(), stored.save())).collect(),
+        }
     }
 
     /// Replaces what this monitor remembers. After an error, the monitor is as it was.
@@ -59,187 +73,37 @@ pub trait Monitor {
         Self: Sized,
     {
         let mut loaded = self.restarted();
-        state::load(&mut loaded, state)?;
+        load(&mut loaded, state)?;
         loaded.derive();
         *self = loaded;
         Ok(())
     }
 
     /// Frees the codes of values that no set needs. A monitor calls this itself, between steps.
+    #[cfg(feature = "sets")]
     #[cold]
     fn sweep(&mut self) {
         let (context, relations) = self.parts_mut();
         let mut usage = context.codes.usage();
         relations.iter().for_each(|relation| relation.mark_used(&mut usage));
         context.codes.sweep(usage);
+        context.witnesses = Default::default();
     }
 }
 
-/// The properties that an event violates, in the order of the spec, or why the event was
-/// rejected. A rejected event leaves the monitor as it was.
-pub type Verdict<'a> = Result<&'a [Violation], EventError>;
-
-/// The outside of a spec.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
-    pub events: Vec<EventSignature>,
-    pub properties: Vec<Text>,
-    /// For each property, the positions in `events` of those that it mentions.
-    pub mentions: Vec<Vec<usize>>,
-    /// The first time bound, such as `P[<=5]`, and its line in the spec. With one, events need times.
-    pub time_bound: Option<(Text, usize)>,
-    /// Identifies the spec, whatever its comments and layout.
-    pub fingerprint: u64,
-}
-
-impl Signature {
-    pub fn new(
-        events: &[(&str, &[&str])],
-        properties: &[Property],
-        time_bound: Option<(&str, usize)>,
-        fingerprint: u64,
-    ) -> Self {
-        Self {
-            events: events.iter().map(|(name, names)| EventSignature::new(name, names)).collect(),
-            properties: properties.iter().map(|property| property.name.into()).collect(),
-            mentions: properties.iter().map(|property| property.events.into()).collect(),
-            time_bound: time_bound.map(|(text, line)| (text.into(), line)),
-            fingerprint,
-        }
+/// Fills a monitor that has seen no event.
+fn load(monitor: &mut impl Monitor, mut state: State) -> Result<(), StateError> {
+    let saved_under = |label: &Label| label.key.map(|_| label.formula.to_owned());
+    let formulas: Vec<_> = monitor.labels().iter().map(saved_under).collect();
+    let (context, relations) = monitor.parts_mut();
+    let clock = Clock::resumed(state.steps, state.time);
+    *context = Context::resumed(clock, state.codes).ok_or(StateError::RepeatedValue)?;
+    for (formula, relation) in formulas.into_iter().zip(relations) {
+        let Some(formula) = formula else { continue };
+        let Some(at) = state.relations.iter().position(|(saved, _)| *saved == formula) else {
+            return Err(StateError::Missing { formula });
+        };
+        relation.load(state.relations.remove(at).1).ok_or(StateError::Malformed { formula })?;
     }
+    Ok(())
 }
-
-/// What a stored relation is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Label<'a> {
-    pub name: &'a str,
-    pub formula: &'a str,
-    /// Whether it follows from the others, like an index, and so is not saved.
-    pub is_derived: bool,
-}
-
-impl<'a> Label<'a> {
-    pub fn primary(name: &'a str, formula: &'a str) -> Self {
-        Self { name, formula, is_derived: false }
-    }
-
-    pub fn derived(name: &'a str, formula: &'a str) -> Self {
-        Self { name, formula, is_derived: true }
-    }
-}
-
-/// A property of the spec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Property<'a> {
-    /// Its position in the spec, from 0.
-    pub index: usize,
-    pub name: &'a str,
-    /// The events that it mentions, by position in the spec.
-    pub events: &'a [usize],
-}
-
-/// An event's name and parameter names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EventSignature {
-    pub name: Text,
-    pub parameters: Vec<Text>,
-}
-
-impl EventSignature {
-    pub fn new(name: &str, parameters: &[&str]) -> Self {
-        Self { name: name.into(), parameters: parameters.iter().map(|&p| p.into()).collect() }
-    }
-}
-
-/// A property that is false after an event.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    pub property: Text,
-    /// The property's position in the spec, from 0.
-    pub index: usize,
-    /// The values that the event gives the property's outer universal variables or, where it gives
-    /// none, one choice of values for which the property fails.
-    pub bindings: Vec<Binding>,
-}
-
-/// Writes `opened with file = "a", mode = *`, with control characters escaped.
-impl fmt::Display for Violation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.property)?;
-        for (at, Binding { variable, value }) in self.bindings.iter().enumerate() {
-            write!(f, "{} {variable} = ", if at == 0 { " with" } else { "," })?;
-            match value {
-                Some(value) => write!(f, "{value:?}")?,
-                None => f.write_str("*")?,
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A variable and its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Binding {
-    pub variable: Text,
-    /// `None` stands for any value that the trace has not shown, and prints as `*`.
-    pub value: Option<Text>,
-}
-
-/// Why an event was rejected.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum EventError {
-    Arity {
-        event: Text,
-        expected: usize,
-        found: usize,
-    },
-    /// The spec orders this parameter with `<`, `<=`, `>=` or `>`.
-    NotANumber {
-        event: Text,
-        parameter: Text,
-        value: Text,
-    },
-    TimeWentBack {
-        from: Time,
-        to: Time,
-    },
-}
-
-impl EventError {
-    #[cold]
-    pub fn arity(event: &str, expected: usize, values: &[&str]) -> Self {
-        Self::Arity { event: event.into(), expected, found: values.len() }
-    }
-
-    /// Checks a value that the spec orders.
-    #[inline]
-    pub fn unless_number(event: &str, parameter: &str, value: &str) -> Result<(), Self> {
-        number::is_number(value).then_some(()).ok_or_else(|| Self::NotANumber {
-            event: event.into(),
-            parameter: parameter.into(),
-            value: value.into(),
-        })
-    }
-}
-
-impl fmt::Display for EventError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Arity { event, expected, found } => {
-                let plural = if *expected == 1 { "" } else { "s" };
-                write!(f, "`{event}` takes {expected} value{plural}, but this event has {found}")
-            }
-            Self::NotANumber { event, parameter, value } => {
-                write!(
-                    f,
-                    "the spec orders `{parameter}` of `{event}`, but {value:?} is not a number"
-                )
-            }
-            Self::TimeWentBack { from, to } => {
-                write!(f, "time goes backwards, from {from} to {to}")
-            }
-        }
-    }
-}
-
-impl std::error::Error for EventError {}

@@ -1,6 +1,11 @@
-//! Exact decimal numbers of any size, for `<`, `<=`, `>=` and `>`.
+//! Exact decimal numbers of any size.
 
+use crate::value::Text;
+use compact_str::ToCompactString;
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Add;
 
 /// The number that a value spells. `5`, `05` and `0.5e1` are the same number.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,10 +24,10 @@ enum Form {
 
 /// `sign * 0.digits * 10^exponent`, with no zero at either end of `digits`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Scientific {
-    sign: i8,
-    exponent: i64,
-    digits: String,
+pub(crate) struct Scientific {
+    pub sign: i8,
+    pub exponent: i64,
+    pub digits: Text,
 }
 
 const SHORT_DIGITS: usize = 18;
@@ -70,44 +75,57 @@ impl Number {
         units.checked_mul(*POWERS_OF_TEN.get(shift)?)
     }
 
-    fn scientific(&self) -> Scientific {
+    pub(crate) fn scientific(&self) -> Cow<'_, Scientific> {
         match &self.0 {
             Form::Short { units, scale } => {
-                let digits = units.unsigned_abs().to_string();
-                Scientific::new(units.signum() as i8, &digits, -i64::from(*scale))
+                let digits = units.unsigned_abs().to_compact_string();
+                Cow::Owned(Scientific::new(units.signum() as i8, &digits, -i64::from(*scale)))
             }
-            Form::Long(long) => (**long).clone(),
+            Form::Long(long) => Cow::Borrowed(long),
         }
     }
-}
 
-/// Whether both values are numbers, and `left < right`.
-#[inline]
-pub fn less(left: &str, right: &str) -> bool {
-    compare(left, right).is_some_and(Ordering::is_lt)
-}
+    /// `units / 10^decimals`
+    pub fn new(units: i64, decimals: u32) -> Self {
+        let digits = units.unsigned_abs().to_compact_string();
+        Scientific::new(units.signum() as i8, &digits, -i64::from(decimals)).into_number()
+    }
 
-/// Whether both values are numbers, and `left <= right`.
-#[inline]
-pub fn at_most(left: &str, right: &str) -> bool {
-    compare(left, right).is_some_and(Ordering::is_le)
-}
-
-#[inline]
-pub(crate) fn compare(left: &str, right: &str) -> Option<Ordering> {
-    match (natural(left), natural(right)) {
-        (Some(left), Some(right)) => Some(left.cmp(&right)),
-        _ => compare_parsed(left, right),
+    /// The greatest number up to this one that has at most this many decimals.
+    pub fn floor(&self, decimals: u32) -> Self {
+        let Scientific { sign, exponent, digits } = &*self.scientific();
+        let kept = (exponent + i64::from(decimals)).clamp(0, digits.len() as i64);
+        let cut = Scientific::new(*sign, &digits[..kept as usize], exponent - kept).into_number();
+        if cut > *self { &cut + &Self::new(-1, decimals) } else { cut }
     }
 }
 
-fn compare_parsed(left: &str, right: &str) -> Option<Ordering> {
-    Some(Number::parse(left)?.cmp(&Number::parse(right)?))
+impl Add for &Number {
+    type Output = Number;
+
+    fn add(self, other: Self) -> Number {
+        let (a, b) = (self.scientific(), other.scientific());
+        let (large, small) = if a.compare_size(&b).is_lt() { (b, a) } else { (a, b) };
+        let (shift, mut carry) = (large.shift().min(small.shift()), 0);
+        let digits = (shift..=large.exponent).map(|place| {
+            let sum = large.digit(place) + large.sign * small.sign * small.digit(place) + carry;
+            carry = sum.div_euclid(10);
+            char::from(b'0' + sum.rem_euclid(10) as u8)
+        });
+        let digits: Text = Vec::from_iter(digits).into_iter().rev().collect();
+        Scientific::new(large.sign, &digits, shift).into_number()
+    }
 }
 
-#[inline]
-pub(crate) fn is_number(text: &str) -> bool {
-    natural(text).is_some() || Number::parse(text).is_some()
+/// Writes the shortest spelling that has no exponent.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let number = self.scientific();
+        f.write_str(if number.sign < 0 { "-" } else { "" })?;
+        (number.shift().min(0)..number.exponent.max(1)).rev().try_for_each(|place| {
+            write!(f, "{}{}", if place == -1 { "." } else { "" }, number.digit(place))
+        })
+    }
 }
 
 /// The commonest numbers by far: a few digits and nothing else.
@@ -141,7 +159,6 @@ impl Ord for Number {
                 let widen = |units: i64, by: u8| i128::from(units) * POWERS_OF_TEN[usize::from(by)];
                 widen(*a, *b_scale).cmp(&widen(*b, *a_scale))
             }
-            (Form::Long(a), Form::Long(b)) => a.compare(b),
             _ => self.scientific().compare(&other.scientific()),
         }
     }
@@ -158,7 +175,7 @@ impl Scientific {
     /// `sign * digits * 10^shift`
     fn new(sign: i8, digits: &str, shift: i64) -> Self {
         match digits.trim_start_matches('0') {
-            "" => Self { sign: 0, exponent: 0, digits: String::new() },
+            "" => Self { sign: 0, exponent: 0, digits: Text::default() },
             digits => Self {
                 sign,
                 exponent: digits.len() as i64 + shift,
@@ -203,9 +220,20 @@ impl Scientific {
         Number(short().unwrap_or_else(|| Form::Long(Box::new(self))))
     }
 
+    /// The digit that counts `10^place`.
+    fn digit(&self, place: i64) -> i8 {
+        let at = usize::try_from(self.exponent - 1 - place).ok();
+        at.and_then(|at| self.digits.as_bytes().get(at)).map_or(0, |digit| (digit - b'0') as i8)
+    }
+
+    fn compare_size(&self, other: &Self) -> Ordering {
+        let size = (self.sign != 0, self.exponent, &self.digits);
+        size.cmp(&(other.sign != 0, other.exponent, &other.digits))
+    }
+
     fn compare(&self, other: &Self) -> Ordering {
-        let magnitude = (self.exponent, &self.digits).cmp(&(other.exponent, &other.digits));
-        self.sign.cmp(&other.sign).then(if self.sign < 0 { magnitude.reverse() } else { magnitude })
+        let size = self.compare_size(other);
+        self.sign.cmp(&other.sign).then(if self.sign < 0 { size.reverse() } else { size })
     }
 }
 

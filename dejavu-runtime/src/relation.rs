@@ -1,6 +1,9 @@
 //! What every stored relation offers to profiles, debugging and checkpoints.
 
-use crate::{Codes, Meter, SavedSet, Text, Time, Usage};
+use crate::context::Context;
+use crate::meter::Meter;
+use crate::state::Content;
+use std::time::Duration;
 
 /// A stored relation, in any layout.
 pub trait Relation {
@@ -9,7 +12,7 @@ pub trait Relation {
     fn meter(&self) -> &Meter;
 
     /// The contents for people to read, a line for each row.
-    fn show(&self, codes: &Codes) -> Vec<String>;
+    fn show(&self, context: &Context) -> Vec<String>;
 
     fn save(&self) -> Content;
 
@@ -17,7 +20,39 @@ pub trait Relation {
     fn load(&mut self, content: Content) -> Option<()>;
 
     /// Marks the codes that this relation tells apart from an unseen value.
-    fn mark_used(&self, _usage: &mut Usage) {}
+    #[cfg(feature = "sets")]
+    fn mark_used(&self, _usage: &mut crate::set::Usage) {}
+}
+
+/// What a stored relation is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    pub formula: &'a str,
+    /// A hash of its definition and its columns. A relation that follows from the others, like an
+    /// index, has none, and is not saved.
+    pub key: Option<u64>,
+}
+
+impl<'a> Label<'a> {
+    pub fn saved(name: &'a str, formula: &'a str, key: u64) -> Self {
+        Self { name, formula, key: Some(key) }
+    }
+
+    pub fn derived(name: &'a str, formula: &'a str) -> Self {
+        Self { name, formula, key: None }
+    }
+}
+
+/// The size of one stored relation, and the time spent reading and writing it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RelationReport {
+    pub name: String,
+    pub formula: String,
+    pub rows: usize,
+    /// An estimate.
+    pub bytes: usize,
+    pub time: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,21 +61,6 @@ pub struct Size {
     pub rows: usize,
     /// An estimate.
     pub bytes: usize,
-}
-
-/// The contents of a relation, without indexes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Content {
-    Rows(Vec<Vec<Text>>),
-    /// Oldest first, each with the time at which its life began.
-    TimedRows(Vec<(Time, Vec<Text>)>),
-    /// For each key, the set over the other columns.
-    Sets {
-        key_columns: Vec<usize>,
-        sets: Vec<(Vec<Text>, SavedSet)>,
-    },
-    /// Disjoint sets, oldest first.
-    TimedSets(Vec<(Time, SavedSet)>),
 }
 
 /// Writes `("a", *)`, where `None` is an unseen value.

@@ -1,6 +1,7 @@
-//! Tuples of values, packed into one string so that short ones need no allocation.
+//! Tuples of cells, packed into one string so that short ones need no allocation.
 
-use crate::Text;
+use crate::cell::Type;
+use crate::value::Text;
 use smallvec::SmallVec;
 use std::borrow::Borrow;
 use std::ops::Deref;
@@ -17,6 +18,8 @@ const LENGTH_BITS: u32 = 6;
 const MORE: u8 = 1 << LENGTH_BITS;
 
 impl Row {
+    pub(crate) const EMPTY: Self = Self(Text::const_new(""));
+
     /// The values of a row that has `N` of them.
     #[inline]
     pub fn values<const N: usize>(&self) -> [&str; N] {
@@ -44,10 +47,6 @@ impl Row {
             (value, rest) = rest[used as usize..].split_at(length);
             value
         })
-    }
-
-    pub(crate) fn to_texts(&self, count: usize) -> Vec<Text> {
-        self.unpack(count).map(Text::from).collect()
     }
 }
 
@@ -120,28 +119,43 @@ impl Deref for Key<'_> {
     }
 }
 
-/// The columns of a relation that form a key. A relation has at most 64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct KeyColumns(u64);
+/// The columns that a relation can have.
+pub const MOST_COLUMNS: usize = u64::BITS as usize;
+
+/// The columns of a relation that form a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KeyColumns(u64);
 
 impl KeyColumns {
-    pub(crate) fn new(columns: &[usize]) -> Self {
-        Self(columns.iter().map(|column| 1 << column).sum())
+    pub const NONE: Self = Self(0);
+
+    pub const fn new(mut columns: &[usize]) -> Self {
+        let mut mask = 0;
+        while let [column, rest @ ..] = columns {
+            (mask, columns) = (mask | 1 << *column, rest);
+        }
+        Self(mask)
     }
 
-    /// The columns for which `pattern` has a value.
     #[inline]
-    pub(crate) fn given_in(pattern: &[Option<&str>]) -> Self {
-        Self(pattern.iter().rev().fold(0, |mask, value| mask << 1 | u64::from(value.is_some())))
-    }
-
-    #[inline]
-    pub(crate) fn has(self, column: usize) -> bool {
+    pub fn has(self, column: usize) -> bool {
         self.0 >> column & 1 == 1
     }
 
-    pub(crate) fn len(self) -> usize {
+    #[inline]
+    pub fn count(self) -> usize {
         self.0.count_ones() as usize
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        (0..MOST_COLUMNS).filter(move |&column| self.has(column))
+    }
+
+    /// Packs a value for each of these columns.
+    #[inline]
+    pub(crate) fn key<'a>(self, values: &[&'a str]) -> Key<'a> {
+        assert_eq!(values.len(), self.count(), "a key has a value for each of its columns");
+        Key::new(values)
     }
 
     #[inline]
@@ -162,7 +176,29 @@ impl KeyColumns {
 
     /// The inverse of [`KeyColumns::split`].
     pub(crate) fn join<'a>(self, arity: usize, key: &'a Row, rest: &'a Row) -> Values<'a> {
-        let (mut key, mut rest) = (key.unpack(self.len()), rest.unpack(arity - self.len()));
+        let (mut key, mut rest) = (key.unpack(self.count()), rest.unpack(arity - self.count()));
         (0..arity).filter_map(|at| if self.has(at) { key.next() } else { rest.next() }).collect()
+    }
+}
+
+/// The type of each column of a table.
+#[derive(Clone, Debug)]
+pub(crate) struct Types(pub Box<[Type]>);
+
+impl Types {
+    #[inline]
+    pub(crate) fn arity(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn texts<'a>(&self, cells: impl IntoIterator<Item = &'a str>) -> Vec<Text> {
+        self.0.iter().zip(cells).map(|(column, cell)| column.text(cell)).collect()
+    }
+
+    /// The row for saved values, unless they do not suit the columns.
+    pub(crate) fn load(&self, texts: &[Text]) -> Option<Row> {
+        let cells = self.0.iter().zip(texts).map(|(column, text)| column.cell(text));
+        let cells: SmallVec<[Text; 4]> = cells.collect::<Option<_>>()?;
+        (texts.len() == self.arity()).then(|| Key::pack(cells.iter().map(Text::as_str)).into_row())
     }
 }

@@ -1,8 +1,8 @@
-//! A monitor's state as plain data, and as figures for a profile.
+//! A monitor's state as plain data.
 
-use crate::{Clock, Codes, Content, Context, Label, Monitor, Text, Time};
+use crate::time::Time;
+use crate::value::Text;
 use std::fmt;
-use std::time::Duration;
 
 /// Everything that a monitor remembers between events.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,15 +15,36 @@ pub struct State {
     pub relations: Vec<(String, Content)>,
 }
 
-/// The size of one stored relation, and the time spent reading and writing it.
+/// The contents of a relation, without indexes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RelationReport {
-    pub name: String,
-    pub formula: String,
-    pub rows: usize,
-    /// An estimate.
-    pub bytes: usize,
-    pub time: Duration,
+pub enum Content {
+    Rows(Vec<Vec<Text>>),
+    /// Oldest first, each with the time at which its life began.
+    TimedRows(Vec<(Time, Vec<Text>)>),
+    /// For each key, the set over the other columns.
+    Sets {
+        key_columns: Vec<usize>,
+        sets: Vec<(Vec<Text>, SavedSet)>,
+    },
+    /// Disjoint sets, oldest first.
+    TimedSets(Vec<(Time, SavedSet)>),
+}
+
+/// The position of a variable in a set.
+pub type Slot = u16;
+
+/// A set as plain data, over the 32-bit codes of a saved [`State`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SavedSet {
+    Constant(bool),
+    /// The codes at which membership flips, ascending; below the first, none is a member.
+    Runs {
+        slot: Slot,
+        bounds: Vec<u32>,
+    },
+    /// The nodes of a BDD as `(slot, bit, low, high)`, children first and the root last. Bit 0 is
+    /// the most significant. Links 0 and 1 are false and true, and link `n + 2` is node `n`.
+    Diagram(Vec<(Slot, u8, u32, u32)>),
 }
 
 /// Why a [`State`] does not suit a monitor.
@@ -45,33 +66,3 @@ impl fmt::Display for StateError {
 }
 
 impl std::error::Error for StateError {}
-
-pub(crate) fn save(monitor: &(impl Monitor + ?Sized)) -> State {
-    let (context, relations) = monitor.parts();
-    let relations =
-        monitor.labels().into_iter().zip(relations).filter(|(label, _)| !label.is_derived);
-    State {
-        steps: context.clock.steps(),
-        time: context.clock.now(),
-        codes: context.codes.save(),
-        relations: relations.map(|(label, stored)| (label.formula.into(), stored.save())).collect(),
-    }
-}
-
-/// Fills a monitor that has seen no event.
-pub(crate) fn load(monitor: &mut impl Monitor, mut state: State) -> Result<(), StateError> {
-    let saved_under = |label: &Label| (!label.is_derived).then(|| label.formula.to_owned());
-    let formulas: Vec<_> = monitor.labels().iter().map(saved_under).collect();
-    let (context, relations) = monitor.parts_mut();
-    *context = Context::default();
-    context.clock = Clock::resumed(state.steps, state.time);
-    context.codes = Codes::load(state.codes).ok_or(StateError::RepeatedValue)?;
-    for (formula, relation) in formulas.into_iter().zip(relations) {
-        let Some(formula) = formula else { continue };
-        let Some(at) = state.relations.iter().position(|(saved, _)| *saved == formula) else {
-            return Err(StateError::Missing { formula });
-        };
-        relation.load(state.relations.remove(at).1).ok_or(StateError::Malformed { formula })?;
-    }
-    Ok(())
-}

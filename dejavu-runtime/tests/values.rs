@@ -1,6 +1,14 @@
 //! Numbers, times and the letter case of booleans.
 
-use dejavu_runtime::{Context, Number, Property, Time, TimeError, Value, at_most, less};
+use dejavu_runtime::{Cell, Context, Number, Property, Time, TimeError, Type, Value};
+
+fn less(a: &str, b: &str) -> bool {
+    dejavu_runtime::less(&Cell::number(a), &Cell::number(b))
+}
+
+fn at_most(a: &str, b: &str) -> bool {
+    dejavu_runtime::at_most(&Cell::number(a), &Cell::number(b))
+}
 
 /// Ascending. The spellings in one group are the same number.
 const NUMBERS: [&[&str]; 12] = [
@@ -26,6 +34,55 @@ fn numbers_compare_exactly() {
         assert_eq!((less(a, b), at_most(a, b)), (a_rank < b_rank, a_rank <= b_rank), "{a} {b}");
         assert_eq!(Number::parse(a) == Number::parse(b), a_rank == b_rank, "{a} {b}");
     }
+}
+
+/// A number of any sign and size, often close to others.
+fn random_number(rng: &mut fastrand::Rng) -> String {
+    let mut digits =
+        |most| (0..rng.usize(1..=most)).map(|_| ['0', '1', '9'][rng.usize(..3)]).collect();
+    let [short, long, fraction]: [String; 3] = [3, 30, 3].map(&mut digits);
+    let sign = ["", "", "-", "+"][rng.usize(..4)];
+    match rng.usize(..4) {
+        0 => format!("{sign}{short}"),
+        1 => format!("{sign}{long}"),
+        2 => format!("{sign}{short}.{fraction}"),
+        _ => format!("{sign}{short}.{fraction}e{}", rng.i32(-30..30)),
+    }
+}
+
+#[test]
+fn cells_keep_the_order_and_the_spelling_of_numbers() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..20_000 {
+        let [a, b] = [(); 2].map(|()| random_number(&mut rng));
+        let (order, cells) =
+            (Number::parse(&a).cmp(&Number::parse(&b)), [&a, &b].map(|it| Cell::number(it)));
+        assert_eq!((less(&a, &b), at_most(&a, &b)), (order.is_lt(), order.is_le()), "{a} {b}");
+        assert_eq!(order.then(cells[0].cmp(&cells[1])), cells[0].cmp(&cells[1]), "{a} {b}");
+        assert_eq!(Type::Number.text(&cells[0]), a);
+    }
+    ["", "x\0y", "\x7f"].iter().for_each(|it| assert_eq!(Type::Number.text(&Cell::number(it)), it));
+}
+
+#[test]
+fn cells_keep_the_order_of_steps() {
+    let steps = [0, 1, 63, 64, 4095, 4096, 1 << 40, u64::MAX];
+    assert!(steps.is_sorted_by(|a, b| dejavu_runtime::less(&Cell::step(*a), &Cell::step(*b))));
+    assert_eq!(steps.map(|step| Type::Step.text(&Cell::step(step)).parse::<u64>().unwrap()), steps);
+}
+
+#[test]
+fn sums_and_floors_are_exact() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..5000 {
+        let [a, b] = [(); 2].map(|()| rng.i64(-3..=3) * rng.i64(0..2000));
+        let sum = &Number::new(a, 3) + &Number::new(b, 1);
+        assert_eq!(sum, Number::new(a + 100 * b, 3));
+        assert_eq!(sum.floor(1), Number::new((a + 100 * b).div_euclid(100), 1));
+        assert_eq!(sum.to_string(), ((a + 100 * b) as f64 / 1000.0).to_string());
+    }
+    let large = &Number::parse("1e30").unwrap() + &Number::new(-1, 2);
+    assert_eq!(large.to_string(), format!("{}.99", "9".repeat(30)));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! JUnit XML, with one test case for each property.
 
 use crate::ending::Ending;
-use crate::mentions::Mentions;
 use crate::show;
 use askama::Template;
 use dejavu_driver::{Error, Observer, Step, Summary};
@@ -58,7 +57,7 @@ impl Junit {
             name: property.name.text.clone(),
             line: spec.line(property.span),
             text: show::message(show::with_comment(spec, property.span)),
-            events: Mentions::of(spec, property).atoms.iter().map(|atom| atom.event).collect(),
+            events: property.events(),
             violations: Vec::new(),
         });
         let (spec_file, cases) = (spec_file.into(), cases.collect());

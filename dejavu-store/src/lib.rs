@@ -11,7 +11,7 @@
 //! # let (database, trace) = (directory.path().join("runs.db"), directory.path().join("a.csv"));
 //! # std::fs::write(&trace, "close,a\n")?;
 //! let spec = dejavu_syntax::parse("prop opened : Forall f . close(f) -> P open(f)").spec.unwrap();
-//! let mut monitor = dejavu_codegen::Interpreter::new(dejavu_codegen::compile(&spec).unwrap().into());
+//! let mut monitor = dejavu_planner::Interpreter::new(dejavu_planner::compile(&spec).unwrap().into());
 //! let options = Options::new([trace]);
 //!
 //! let run = Run { traces: &options.trace.paths, ..Run::new(&spec) };
@@ -32,7 +32,6 @@ mod explainer;
 mod junit;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod locks;
-mod mentions;
 mod recorder;
 mod report;
 mod show;

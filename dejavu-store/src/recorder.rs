@@ -5,7 +5,6 @@ use crate::decide::Decider;
 use crate::ending::Ending;
 use crate::error::{Cause, Error, Result};
 use crate::explainer::Explainer;
-use crate::mentions::Mentions;
 use crate::show::with_comment;
 use crate::verdict::{INSERT, Verdict};
 use dejavu_driver::{Observer, Outcome, Step, Summary};
@@ -269,8 +268,8 @@ fn register(connection: &mut Connection, run: &Run<'_>) -> Result<(i64, Vec<i64>
         ],
     )?;
     let (id, mut checks) = (transaction.last_insert_rowid(), Vec::new());
-    for property in &run.spec.properties {
-        let definition = Mentions::of(run.spec, property).definition(property);
+    for (index, property) in run.spec.properties.iter().enumerate() {
+        let definition = run.spec.definition(index);
         let insert = "INSERT OR IGNORE INTO properties (name, definition) VALUES (?, ?)";
         transaction.prepare_cached(insert)?.execute((&property.name.text, &definition))?;
         let insert = "INSERT INTO checks (run_id, property_id, text)

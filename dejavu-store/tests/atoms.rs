@@ -2,12 +2,13 @@
 //!
 //! `DEJAVU_CASES` sets the number of random specs.
 
-use dejavu_codegen::{Interpreter, compile};
 use dejavu_driver::{Observer, Step, trace};
 use dejavu_oracle::{Event, Oracle, generate};
+use dejavu_planner::{Interpreter, compile};
 use dejavu_runtime::Monitor;
 use dejavu_store::{Recorder, Run};
-use dejavu_syntax::ast::{Domain, Formula, FormulaKind, Quantifier, Spec};
+use dejavu_syntax::Spec;
+use dejavu_syntax::ast::{Domain, Formula, FormulaKind, Quantifier};
 use rusqlite::Connection;
 use std::collections::BTreeMap;
 use tempfile::TempDir;
@@ -158,7 +159,7 @@ fn the_naive_evaluator_agrees_with_every_verdict_and_atom() {
             satisfied += usize::from(holds);
             let Some(atom) = &verdict.atom else { continue };
             named += usize::from(holds);
-            let claim = claim(&spec.properties[property].formula, &verdict, atom);
+            let claim = claim(&spec.written.properties[property].formula, &verdict, atom);
             let values = verdict.bindings.iter().map(|(name, value)| (&**name, value.as_deref()));
             assert!(oracle.holds(property, &claim, step, &Vec::from_iter(values)), "{}", context());
         }

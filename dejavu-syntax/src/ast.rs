@@ -1,8 +1,26 @@
-//! The syntax tree of a spec, as its author wrote it.
+//! The syntax tree. Its [`Stage`] says whether names are as written, or [resolved](crate::tree).
 
-use std::collections::HashMap;
+use std::fmt::{Debug, Display};
 
-/// A range of bytes in [`Spec::source`].
+/// What stands in a tree where the spec has a name.
+pub trait Stage: Clone + Debug {
+    type Callee: Clone + Debug + Display;
+    /// The variable after a quantifier.
+    type Binder: Clone + Debug + Display;
+    type Variable: Clone + Debug + Display;
+}
+
+/// The stage of a tree that the parser has read.
+#[derive(Clone, Debug)]
+pub struct Written;
+
+impl Stage for Written {
+    type Callee = Name;
+    type Binder = Name;
+    type Variable = Name;
+}
+
+/// A range of bytes in the text of a spec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub start: usize,
@@ -15,25 +33,12 @@ pub struct Name {
     pub span: Span,
 }
 
-/// A spec that passed every check.
-#[derive(Clone, Debug)]
-pub struct Spec {
-    pub source: String,
-    /// The declared events or, where none is declared, those that formulas mention.
-    /// An undeclared event has distinct parameter names taken from the variables at its uses.
-    pub events: Vec<Head>,
+/// The items of a spec as its author wrote them, for what shows or identifies its text.
+#[derive(Clone, Debug, Default)]
+pub struct Items {
+    pub declarations: Vec<Head>,
     pub macros: Vec<Definition>,
     pub properties: Vec<Property>,
-    /// Whether [`Spec::events`] come from declarations.
-    pub declares_events: bool,
-    pub(crate) globals: HashMap<String, Global>,
-}
-
-/// An index into [`Spec::events`] or [`Spec::macros`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Global {
-    Event(usize),
-    Macro(usize),
 }
 
 /// A name with parameters: `open(file, mode)`.
@@ -60,64 +65,64 @@ pub struct Property {
 }
 
 #[derive(Clone, Debug)]
-pub struct Formula {
-    pub kind: FormulaKind,
+pub struct Formula<S: Stage = Written> {
+    pub kind: FormulaKind<S>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum FormulaKind {
+pub enum FormulaKind<S: Stage = Written> {
     Constant(bool),
-    /// An event, macro or rule; [`Spec::callee`] says which.
+    /// An event, macro or rule.
     Call {
-        name: Name,
-        arguments: Vec<Term>,
+        callee: S::Callee,
+        arguments: Vec<Term<S>>,
     },
     Compare {
-        left: Term,
+        left: Term<S>,
         operator: Comparison,
-        right: Term,
+        right: Term<S>,
     },
-    Not(Box<Formula>),
+    Not(Box<Formula<S>>),
     /// Two or more operands, so that a long chain is not a deep tree.
-    And(Vec<Formula>),
-    Or(Vec<Formula>),
-    Implies(Box<Formula>, Box<Formula>),
-    Iff(Box<Formula>, Box<Formula>),
+    And(Vec<Formula<S>>),
+    Or(Vec<Formula<S>>),
+    Implies(Box<Formula<S>>, Box<Formula<S>>),
+    Iff(Box<Formula<S>>, Box<Formula<S>>),
     /// `@ p`
-    Previous(Box<Formula>),
+    Previous(Box<Formula<S>>),
     /// `P p`
-    Once(Option<Bound>, Box<Formula>),
+    Once(Option<Bound>, Box<Formula<S>>),
     /// `H p`
-    Historically(Option<Bound>, Box<Formula>),
+    Historically(Option<Bound>, Box<Formula<S>>),
     /// `left S right`
     Since {
-        left: Box<Formula>,
+        left: Box<Formula<S>>,
         bound: Option<Bound>,
-        right: Box<Formula>,
+        right: Box<Formula<S>>,
     },
     /// `left Z[<=within] right`
     StrictlySince {
-        left: Box<Formula>,
+        left: Box<Formula<S>>,
         within: u64,
-        right: Box<Formula>,
+        right: Box<Formula<S>>,
     },
     /// `[start, end)`
     Interval {
-        start: Box<Formula>,
-        end: Box<Formula>,
+        start: Box<Formula<S>>,
+        end: Box<Formula<S>>,
     },
     Quantified {
         quantifier: Quantifier,
         domain: Domain,
-        variable: Name,
-        body: Box<Formula>,
+        variable: S::Binder,
+        body: Box<Formula<S>>,
     },
 }
 
 #[derive(Clone, Debug)]
-pub enum Term {
-    Variable(Name),
+pub enum Term<S: Stage = Written> {
+    Variable(S::Variable),
     /// The value's text: without quotes or escapes, and with `true` and `false` in lower case.
     Constant {
         text: String,
@@ -158,16 +163,6 @@ pub enum Domain {
     Seen,
 }
 
-/// What a call refers to.
-#[derive(Clone, Copy, Debug)]
-pub enum Callee<'a> {
-    /// An index into [`Spec::events`].
-    Event(usize),
-    Macro(&'a Definition),
-    /// An index into [`Property::rules`].
-    Rule(usize),
-}
-
 impl Span {
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
@@ -184,6 +179,12 @@ impl Term {
     }
 }
 
+impl<S: Stage> Term<S> {
+    pub fn variable(&self) -> Option<&S::Variable> {
+        if let Self::Variable(variable) = self { Some(variable) } else { None }
+    }
+}
+
 impl Comparison {
     /// Whether this compares numbers and not text.
     pub fn is_ordering(self) -> bool {
@@ -191,13 +192,13 @@ impl Comparison {
     }
 }
 
-impl Formula {
-    /// The direct subformulas, from left to right.
-    pub fn operands(&self) -> Vec<&Formula> {
+/// The operands of a `&FormulaKind` or a `&mut FormulaKind`.
+macro_rules! operands {
+    ($kind:expr) => {{
         use FormulaKind::*;
-        match &self.kind {
+        match $kind {
             Constant(_) | Call { .. } | Compare { .. } => Vec::new(),
-            And(operands) | Or(operands) => operands.iter().collect(),
+            And(operands) | Or(operands) => operands.into_iter().collect(),
             Not(body)
             | Previous(body)
             | Once(_, body)
@@ -209,14 +210,36 @@ impl Formula {
             | StrictlySince { left, right, .. }
             | Interval { start: left, end: right } => vec![left, right],
         }
+    }};
+}
+
+impl<S: Stage> Formula<S> {
+    /// The direct subformulas, from left to right. A call has none.
+    pub fn operands(&self) -> Vec<&Self> {
+        operands!(&self.kind)
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Self> {
+        operands!(&mut self.kind)
     }
 
     /// The arguments of a call, or the two sides of a comparison.
-    pub fn terms(&self) -> Vec<&Term> {
+    pub fn terms(&self) -> Vec<&Term<S>> {
         match &self.kind {
             FormulaKind::Call { arguments, .. } => arguments.iter().collect(),
             FormulaKind::Compare { left, right, .. } => vec![left, right],
             _ => Vec::new(),
+        }
+    }
+
+    /// Whether this formula's own operator speaks of other events than the current one.
+    pub fn is_temporal(&self) -> bool {
+        use FormulaKind::*;
+        match self.kind {
+            Previous(_) | Once(..) | Historically(..) => true,
+            Since { .. } | StrictlySince { .. } | Interval { .. } => true,
+            Constant(_) | Call { .. } | Compare { .. } | Quantified { .. } => false,
+            Not(_) | And(_) | Or(_) | Implies(..) | Iff(..) => false,
         }
     }
 
@@ -227,6 +250,30 @@ impl Formula {
             Once(bound, _) | Historically(bound, _) | Since { bound, .. } => bound,
             StrictlySince { within, .. } => Some(Bound::AtMost(within)),
             _ => None,
+        }
+    }
+}
+
+impl<S: Stage> FormulaKind<S> {
+    /// This operator over the operands of another stage. It is no call, comparison or quantifier.
+    pub fn with_operands<T: Stage>(&self, operands: Vec<Formula<T>>) -> FormulaKind<T> {
+        use FormulaKind::*;
+        let mut operands = operands.into_iter();
+        let mut next = || Box::new(operands.next().expect("an operator keeps its operands"));
+        match *self {
+            Constant(value) => Constant(value),
+            And(_) => And(operands.collect()),
+            Or(_) => Or(operands.collect()),
+            Not(_) => Not(next()),
+            Implies(..) => Implies(next(), next()),
+            Iff(..) => Iff(next(), next()),
+            Previous(_) => Previous(next()),
+            Once(bound, _) => Once(bound, next()),
+            Historically(bound, _) => Historically(bound, next()),
+            Since { bound, .. } => Since { left: next(), bound, right: next() },
+            StrictlySince { within, .. } => StrictlySince { left: next(), within, right: next() },
+            Interval { .. } => Interval { start: next(), end: next() },
+            Call { .. } | Compare { .. } | Quantified { .. } => unreachable!("these have names"),
         }
     }
 }

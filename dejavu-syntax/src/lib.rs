@@ -1,4 +1,4 @@
-//! Reads QTL text into a checked syntax tree.
+//! Reads QTL text into a checked and resolved tree.
 //!
 //! ```
 //! let source = "prop opened : Forall f . close(f) -> P open(f)";
@@ -7,38 +7,21 @@
 //! ```
 
 pub mod ast;
-mod check;
 mod diagnostic;
 mod fingerprint;
+mod label;
 pub mod limits;
 mod parse;
 mod print;
-mod query;
 mod render;
+mod resolve;
+mod spec;
+mod suggest;
+pub mod tree;
 
-pub use ast::Spec;
-pub use check::did_you_mean;
 pub use diagnostic::{Diagnostic, Findings, Label, Severity};
-pub use fingerprint::fingerprint_of;
+pub use fingerprint::{Fingerprint, fingerprint_of};
+pub use label::dot_label;
 pub use render::render;
-
-/// What [`parse`] found.
-#[derive(Clone, Debug)]
-pub struct Parsed {
-    /// `None` exactly if one of the diagnostics is an error.
-    pub spec: Option<Spec>,
-    /// Errors and then warnings, each in the order of the source.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-/// Parses and checks a spec.
-pub fn parse(source: &str) -> Parsed {
-    if source.len() > limits::MAX_SOURCE_BYTES {
-        return Parsed { spec: None, diagnostics: vec![limits::source_too_long()] };
-    }
-    let mut findings = diagnostic::Findings::default();
-    let document = parse::document(source, &mut findings);
-    let events = check::check(&document, &mut findings);
-    let spec = (!findings.has_errors()).then(|| Spec::new(source, document, events));
-    Parsed { spec, diagnostics: findings.into_sorted() }
-}
+pub use spec::{Parsed, Spec, parse};
+pub use suggest::did_you_mean;

@@ -1,6 +1,8 @@
 //! Prints formulas on one line, with the fewest parentheses that parse back to the same tree.
 
-use crate::ast::{Bound, Comparison, Domain, Formula, FormulaKind, Head, Name, Quantifier, Term};
+use crate::ast::{
+    Bound, Comparison, Domain, Formula, FormulaKind, Head, Name, Quantifier, Stage, Term,
+};
 use crate::parse::is_number;
 use crate::render::steers_display;
 use std::fmt::{self, Display, Formatter, Write};
@@ -16,13 +18,13 @@ enum Level {
     Unary,
 }
 
-impl Formula {
+impl<S: Stage> Formula<S> {
     /// The text of this formula without its operands: `&`, `P[<=5]`, `Forall x`, or a whole atom.
     pub fn operator(&self) -> String {
         use FormulaKind::*;
         let symbol = match &self.kind {
             Constant(value) => return value.to_string(),
-            Call { name, arguments } => return application(name, arguments),
+            Call { callee, arguments } => return application(callee, arguments),
             Compare { left, operator, right } => return format!("{left} {operator} {right}"),
             Quantified { quantifier, domain, variable, .. } => {
                 return format!("{} {variable}", keyword(*quantifier, *domain));
@@ -56,14 +58,33 @@ impl Formula {
         }
     }
 
+    /// The text, with `…` for the operators that are more than `depth` levels down.
+    pub fn to_depth(&self, depth: usize) -> String {
+        self.shown(depth).to_string()
+    }
+
+    fn shown(&self, depth: usize) -> impl Display {
+        fmt::from_fn(move |f| self.write(f, (Level::Implies, depth), true))
+    }
+
     /// `last` says that nothing follows which a quantifier would take into its body.
-    fn write(&self, f: &mut Formatter<'_>, needed: Level, last: bool) -> fmt::Result {
+    fn write(
+        &self,
+        f: &mut Formatter<'_>,
+        (needed, depth): (Level, usize),
+        last: bool,
+    ) -> fmt::Result {
         let (level, first_level, later_level) = self.levels();
-        if level < needed || (!last && matches!(self.kind, FormulaKind::Quantified { .. })) {
-            return write!(f, "({self})");
+        if depth == 0 && !self.operands().is_empty() {
+            return f.write_str("…");
+        } else if level < needed || (!last && matches!(self.kind, FormulaKind::Quantified { .. })) {
+            return write!(f, "({})", self.shown(depth));
         }
+        let depth = depth.saturating_sub(1);
         match (&self.kind, &self.operands()[..]) {
-            (FormulaKind::Interval { start, end }, _) => write!(f, "[{start}, {end})"),
+            (FormulaKind::Interval { start, end }, _) => {
+                write!(f, "[{}, {})", start.shown(depth), end.shown(depth))
+            }
             (_, []) => f.write_str(&self.operator()),
             (kind, [body]) => {
                 f.write_str(&self.operator())?;
@@ -72,13 +93,13 @@ impl Formula {
                     FormulaKind::Quantified { .. } => " . ",
                     _ => " ",
                 })?;
-                body.write(f, first_level, last)
+                body.write(f, (first_level, depth), last)
             }
             (_, [first, later @ ..]) => {
-                first.write(f, first_level, false)?;
+                first.write(f, (first_level, depth), false)?;
                 later.iter().enumerate().try_for_each(|(at, operand)| {
                     write!(f, " {} ", self.operator())?;
-                    operand.write(f, later_level, last && at + 1 == later.len())
+                    operand.write(f, (later_level, depth), last && at + 1 == later.len())
                 })
             }
         }
@@ -94,7 +115,7 @@ fn keyword(quantifier: Quantifier, domain: Domain) -> &'static str {
     }
 }
 
-fn application(name: &Name, arguments: &[impl Display]) -> String {
+fn application(name: &impl Display, arguments: &[impl Display]) -> String {
     let arguments: Vec<_> = arguments.iter().map(ToString::to_string).collect();
     if arguments.is_empty() {
         name.to_string()
@@ -103,9 +124,9 @@ fn application(name: &Name, arguments: &[impl Display]) -> String {
     }
 }
 
-impl Display for Formula {
+impl<S: Stage> Display for Formula<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.write(f, Level::Implies, true)
+        self.shown(usize::MAX).fmt(f)
     }
 }
 
@@ -121,7 +142,7 @@ impl Display for Name {
     }
 }
 
-impl Display for Term {
+impl<S: Stage> Display for Term<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Variable(name) => name.fmt(f),

@@ -18,7 +18,7 @@ fn exercise(source: &str) {
     let text = render(&parsed.diagnostics, "spec.qtl", source, false);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
     if let Some(spec) = parsed.spec {
-        let _ = (spec.fingerprint(), spec.first_time_bound());
+        let _ = (spec.fingerprint(), spec.first_time_bound(&spec.properties));
     }
 }
 

@@ -9,7 +9,7 @@ fn first_error(source: String) -> Option<String> {
         let parsed = parse(&source);
         render(&parsed.diagnostics, "spec.qtl", &source, false);
         let Some(spec) = parsed.spec else { return Some(parsed.diagnostics[0].message.clone()) };
-        let _ = (spec.fingerprint(), spec.first_time_bound(), spec.clone());
+        let _ = (spec.fingerprint(), spec.first_time_bound(&spec.properties), spec.clone());
         spec.properties[0].formula.to_string();
         None
     };

@@ -10,7 +10,7 @@ fn spec(source: &str) -> Spec {
 }
 
 fn formula(text: &str) -> Formula {
-    spec(&format!("prop p : {text}")).properties.remove(0).formula
+    spec(&format!("prop p : {text}")).written.properties.remove(0).formula
 }
 
 /// The tree in prefix form.
@@ -45,7 +45,7 @@ fn precedence() {
 #[test]
 fn a_comma_in_an_interval_does_not_end_a_rule() {
     let spec = spec("prop p : r where r := [a, b(1)), s(x) := b(x) // done");
-    let property = &spec.properties[0];
+    let property = &spec.written.properties[0];
     assert_eq!(spec.text(property.rules[0].body.span), "[a, b(1))");
     assert!(spec.text(property.span).ends_with(":= b(x)"));
 }
@@ -60,11 +60,11 @@ fn undeclared_events_get_distinct_parameters_in_order_of_mention() {
 #[test]
 fn the_first_time_bound_is_one_that_a_property_reaches() {
     let unreached = "pred u = P[<=1] a\nprop p : r where q := P[<=2] a,\nr := m\n";
-    assert_eq!(spec(unreached).first_time_bound(), None);
+    assert_eq!(first_time_bound(&spec(unreached)), None);
     let reached = format!("{unreached}pred m = (a) // S\n S[ > 3] H[<=4] b");
-    assert_eq!(spec(&reached).first_time_bound(), Some(("S[>3]".into(), 5)));
-    assert_eq!(spec("prop p : (\nP[<=1] a)").first_time_bound(), Some(("P[<=1]".into(), 2)));
-    assert_eq!(spec("prop p : (a)\nS[<=1] (b)").first_time_bound(), Some(("S[<=1]".into(), 2)));
+    assert_eq!(first_time_bound(&spec(&reached)), Some(("S[>3]".into(), 5)));
+    assert_eq!(first_time_bound(&spec("prop p : (\nP[<=1] a)")), Some(("P[<=1]".into(), 2)));
+    assert_eq!(first_time_bound(&spec("prop p : (a)\nS[<=1] (b)")), Some(("S[<=1]".into(), 2)));
 }
 
 #[test]
@@ -116,9 +116,13 @@ proptest! {
             let (start, end) = (part.span.start, part.span.end);
             if source[start..end] == format!("({part})") {
                 let without = format!("{}{part}{}", &source[..start], &source[end..]);
-                let other = parse(&without).spec.map(|spec| shape(&spec.properties[0].formula));
+                let other = parse(&without).spec.map(|spec| shape(&spec.written.properties[0].formula));
                 prop_assert_ne!(other, Some(shape(&original)), "{}", without);
             }
         }
     }
+}
+
+fn first_time_bound(spec: &Spec) -> Option<(String, usize)> {
+    spec.first_time_bound(&spec.properties)
 }

@@ -1,7 +1,8 @@
 //! `dejavu build`
 
 use super::operational::Operational;
-use super::{Outcome, load, note, protect};
+use super::resuming::Resuming;
+use super::{Outcome, note, protect};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{PackageName, Workspace};
 use dejavu_driver::Status;
@@ -22,6 +23,9 @@ pub struct Build {
     #[command(flatten)]
     operational: Operational,
 
+    #[command(flatten)]
+    resuming: Resuming,
+
     /// The program to write
     #[arg(long, short, value_name = "BINARY")]
     out: PathBuf,
@@ -38,7 +42,8 @@ pub struct Build {
 impl Build {
     pub fn run(self) -> Outcome {
         let name = PackageName::after_file(Path::new(PACKAGE));
-        let package = self.operational.package(&load(&self.spec)?, &name, Workspace::Own)?;
+        let package =
+            self.operational.package(&self.resuming.load(&self.spec)?, &name, Workspace::Own)?;
         self.check_destination()?;
         let cache = self.cache()?;
         let _lock = lock(&cache).map_err(Report::io("use the cache", &cache))?;

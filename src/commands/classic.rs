@@ -1,7 +1,6 @@
 //! DejaVu's own command line.
 
 use super::check::Check;
-use super::outputs::supersede_rejected;
 use super::{Command, Outcome, protect};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 use dejavu_codegen::{Report, dot};
@@ -42,10 +41,6 @@ fn is_option(argument: &OsString) -> bool {
 
 impl Classic {
     pub fn parse(arguments: &[OsString]) -> Result<Self, clap::Error> {
-        Self::try_parse(arguments).inspect_err(|error| supersede_rejected(arguments, error))
-    }
-
-    fn try_parse(arguments: &[OsString]) -> Result<Self, clap::Error> {
         let count = arguments.iter().position(is_option).unwrap_or(arguments.len());
         let (positionals, options) = arguments.split_at(count);
         let mode = Positionals::try_parse_from(positionals)?.mode;

@@ -6,7 +6,8 @@ use dejavu_analysis::estimate::{
     self, CONFIDENCE, ERROR_BOUND, Model, Product, Products, simulate,
 };
 use dejavu_analysis::{Decided, Subject};
-use dejavu_codegen::{Interpreter, Report};
+use dejavu_codegen::Report;
+use dejavu_planner::Interpreter;
 use dejavu_syntax::Diagnostic;
 use serde_json::json;
 use std::fs;

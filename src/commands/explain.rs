@@ -3,12 +3,13 @@
 use super::operational::Operational;
 use super::{Outcome, load, note, written};
 use clap::ValueEnum;
-use dejavu_codegen::{Interpreter, Report};
+use dejavu_codegen::Report;
 use dejavu_driver::{Error, Status, Summary, TraceOptions};
 use dejavu_explain::{
     DEFAULT_DEPTH, Explanation, Verdict, explain_recorded, judge_and_explain, plan_for,
     record_through,
 };
+use dejavu_planner::Interpreter;
 use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::Phase;
 use dejavu_syntax::{Diagnostic, Spec};

@@ -1,7 +1,8 @@
 //! `dejavu generate`
 
 use super::operational::Operational;
-use super::{Outcome, load, note, show};
+use super::resuming::Resuming;
+use super::{Outcome, note, show};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{Change, PackageName, Update, Workspace};
 use dejavu_driver::Status;
@@ -15,6 +16,9 @@ pub struct Generate {
 
     #[command(flatten)]
     operational: Operational,
+
+    #[command(flatten)]
+    resuming: Resuming,
 
     /// The crate's directory
     #[arg(long, short, value_name = "DIR")]
@@ -37,8 +41,10 @@ impl Generate {
     pub fn run(self) -> Outcome {
         let name = self.name.clone().unwrap_or_else(|| PackageName::after_file(&self.spec));
         let workspace = if self.member { Workspace::Member } else { Workspace::Own };
-        let update =
-            self.operational.package(&load(&self.spec)?, &name, workspace)?.update(&self.out)?;
+        let update = self
+            .operational
+            .package(&self.resuming.load(&self.spec)?, &name, workspace)?
+            .update(&self.out)?;
         if update.stale().is_empty() {
             note(&format!("`{name}` in {} is up to date", self.out.display()));
         } else if self.check {

@@ -16,6 +16,9 @@ mod plan;
 mod prove;
 mod records;
 mod report;
+mod resuming;
+
+pub use outputs::supersede_rejected;
 
 use clap::Subcommand;
 use dejavu_codegen::{Report, SpecFile};

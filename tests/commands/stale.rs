@@ -38,6 +38,9 @@ fn an_error_takes_the_place_of_the_last_result() {
         ("check files.qtl trace.csv --checkpoint broken", "checkpoint"),
         ("check files.qtl trace.csv --store broken", "not a verdict store"),
         ("check files.qtl trace.csv --result-file files.qtl", "overwrite an input"),
+        ("check files.qtl trace.csv --format yaml", "invalid value"),
+        ("check files.qtl", "required arguments"),
+        ("chekc files.qtl trace.csv", "chekc"),
         ("files.qtl trace.csv --no-such-option", "--no-such-option"),
     ] {
         assert_superseded(command, cause);

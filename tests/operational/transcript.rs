@@ -9,7 +9,7 @@ struct Recorder(Vec<String>, Verdicts);
 impl Next for Recorder {
     fn emit(&mut self, name: &str, values: &[&str], _: Time) -> Result<(), PhaseError> {
         if name == "big" {
-            EventError::unless_number(name, "x", values[0])?;
+            EventError::unless_number(name, "x", &dejavu_runtime::Cell::number(values[0]))?;
         }
         self.0.push([&[name], values].concat().join(","));
         self.1.set((name == "noise").then_some(0));

@@ -1,7 +1,7 @@
 //! Writes a product for Graphviz and for PRISM.
 
 use super::product::{INITIAL, Product, VIOLATED};
-use dejavu_codegen::dot::quoted;
+use dejavu_syntax::dot_label as quoted;
 use std::collections::BTreeMap;
 
 impl Product<'_> {

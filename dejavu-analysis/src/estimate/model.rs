@@ -2,7 +2,7 @@
 
 use super::reaching;
 use crate::{Event, IndexSet};
-use dejavu_codegen::Interpreter;
+use dejavu_planner::Interpreter;
 use dejavu_runtime::{Monitor, Signature, Text, Time, Value};
 use dejavu_syntax::Diagnostic;
 use itertools::Itertools;

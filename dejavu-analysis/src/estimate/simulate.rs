@@ -3,7 +3,7 @@
 use super::model::Transition;
 use super::{Estimate, Model};
 use crate::{Budget, Cause, Decided, IndexSet};
-use dejavu_codegen::Interpreter;
+use dejavu_planner::Interpreter;
 use dejavu_runtime::{Monitor, Time};
 use fastrand::Rng;
 use itertools::Itertools;

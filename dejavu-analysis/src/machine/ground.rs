@@ -3,10 +3,11 @@
 //! Values that no event has are all alike, except in being equal or not. So a quantifier tries
 //! those that other variables hold and one more, which is exact over infinitely many.
 
-use super::{Gate, Machine, Signal, Value};
+use super::circuit::{Circuit, Gate, Signal};
+use super::subject::{Formula, Subject};
+use super::universe::{Universe, Value};
 use crate::{Budget, Decided};
-use dejavu_codegen::formula::{Formula, Kind, Limit, Predicate, Term, Variable};
-use dejavu_runtime::{at_most, less};
+use dejavu_logic::{Comparison, Kind, Limit, Operator, Predicate, Term, Variable};
 use foldhash::HashMap;
 use itertools::Itertools;
 
@@ -15,7 +16,7 @@ type Instance = (usize, Formula, Vec<Value>);
 type Bindings = [(Variable, Value)];
 
 #[derive(Default)]
-pub(super) struct Memory {
+struct Memory {
     signals: HashMap<Instance, Signal>,
     /// What they count towards the size limit: more for one with many values or many cases.
     size: usize,
@@ -32,8 +33,40 @@ struct Grounding<'m, 'a> {
     budget: &'m Budget,
 }
 
-impl Machine<'_> {
-    pub(super) fn closed_formula(
+/// The monitors of one or two specs, side by side on the same trace. Properties join the circuit
+/// as they are asked for.
+pub struct Machine<'a> {
+    subjects: Vec<&'a Subject>,
+    pub universe: Universe,
+    pub circuit: Circuit,
+    memory: Memory,
+}
+
+impl<'a> Machine<'a> {
+    /// For all traces with up to `values` values of each sort, besides the constants.
+    pub fn open(subjects: &[&'a Subject], values: usize, budget: &Budget) -> Decided<Self> {
+        Ok(Self::new(subjects, Universe::open(subjects, values, budget)?))
+    }
+
+    pub fn new(subjects: &[&'a Subject], universe: Universe) -> Self {
+        let (subjects, memory) = (subjects.to_vec(), Memory::default());
+        Self { subjects, universe, circuit: Circuit::new(), memory }
+    }
+
+    /// Whether the property holds after this step.
+    pub fn holds(&mut self, subject: usize, property: usize, budget: &Budget) -> Decided<Signal> {
+        let violation = &self.subjects[subject].violations[property];
+        Ok(!self.closed_formula(subject, violation, budget)?)
+    }
+
+    /// Whether this step's event has this name.
+    pub fn occurs(&mut self, name: &str) -> Signal {
+        let letters = self.universe.letters.iter().positions(|(event, _)| event == name);
+        let gates = letters.map(|letter| self.circuit.gate(Gate::Letter(letter))).collect_vec();
+        self.circuit.or(gates)
+    }
+
+    fn closed_formula(
         &mut self,
         subject: usize,
         formula: &Formula,
@@ -92,14 +125,26 @@ impl Grounding<'_, '_> {
                 !self.machine.circuit.xor(left, right)
             }
             Kind::Exists(variable, body) => self.exists(*variable, body, bindings)?,
-            Kind::Previous(operand) if operand.has(|p| matches!(p, Predicate::Rule(_))) => {
+            Kind::Temporal(temporal) => self.temporal(&temporal.operator, bindings, about)?,
+        })
+    }
+
+    /// The one place where the analyses need to know each temporal operator.
+    fn temporal(
+        &mut self,
+        operator: &Operator<Predicate>,
+        bindings: &Bindings,
+        about: &[Value],
+    ) -> Decided<Signal> {
+        Ok(match operator {
+            Operator::Previous(operand) if operand.has(|p| matches!(p, Predicate::Rule(_))) => {
                 self.recursion(operand, bindings, about)
             }
-            Kind::Previous(operand) => {
+            Operator::Previous(operand) => {
                 let operand = self.formula(operand, bindings)?;
                 self.machine.circuit.previous(operand, about)
             }
-            Kind::Since(left, limit, right) => {
+            Operator::Since(left, limit, right) => {
                 let (left, right) = (self.formula(left, bindings)?, self.formula(right, bindings)?);
                 let circuit = &mut self.machine.circuit;
                 match *limit {
@@ -165,18 +210,17 @@ impl Grounding<'_, '_> {
                 let arguments = rule.parameters.iter().copied().zip(values).collect_vec();
                 self.formula(&rule.body, &arguments)?
             }
-            Predicate::Equal => Signal::constant(values[0] == values[1]),
-            Predicate::Less => self.ordering(less, values[0], values[1]),
-            Predicate::AtMost => self.ordering(at_most, values[0], values[1]),
-            _ => unreachable!("only the planner makes other predicates"),
+            Predicate::Compare(Comparison::Equal) => Signal::constant(values[0] == values[1]),
+            Predicate::Compare(ordering) => self.ordering(ordering, values[0], values[1]),
         })
     }
 
     /// An ordering of free values depends on where the search places them.
-    fn ordering(&mut self, test: fn(&str, &str) -> bool, left: Value, right: Value) -> Signal {
+    fn ordering(&mut self, ordering: Comparison, left: Value, right: Value) -> Signal {
         let Machine { universe, memory, circuit, .. } = &mut *self.machine;
-        let outcome =
-            |at| Signal::constant(test(universe.text(left, at), universe.text(right, at)));
+        let outcome = |at| {
+            Signal::constant(ordering.holds(universe.text(left, at), universe.text(right, at)))
+        };
         let Some(sort) = left.sort().or(right.sort()) else { return outcome(0) };
         let bits = universe.sorts[sort].placements.len().next_power_of_two().ilog2();
         let mut outcomes = (0..1 << bits).map(outcome).collect_vec();

@@ -1,7 +1,6 @@
 //! Lists the ways in which some numbers can lie among a spec's constants and each other.
 
 use crate::{Budget, Decided};
-use bigdecimal::{BigDecimal, RoundingMode};
 use dejavu_runtime::{Number, Text};
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -17,9 +16,8 @@ struct Spot {
 /// Every order of `count` numbers among `constants`, ties included, as `count` texts that are no
 /// constant's. Placements without ties come first, and of those the ones that fill most gaps.
 pub fn placements(constants: &[&str], count: usize, budget: &Budget) -> Decided<Vec<Vec<Text>>> {
-    let numbers = constants.iter().filter(|text| Number::parse(text).is_some());
-    let cuts: Vec<BigDecimal> =
-        numbers.filter_map(|text| text.parse().ok()).sorted().dedup().collect();
+    let cuts =
+        constants.iter().filter_map(|text| Number::parse(text)).sorted().dedup().collect_vec();
     let mut orders = orders(2 * cuts.len() + 1, count, budget)?;
     orders.sort_by_cached_key(|spots| {
         let untied = spots.iter().filter(|spot| spot.place % 2 == 0).unique();
@@ -32,7 +30,7 @@ pub fn placements(constants: &[&str], count: usize, budget: &Budget) -> Decided<
         let mut texts: Vec<Text> = Vec::new();
         for &Spot { place, level } in spots {
             let number = if place % 2 == 0 { &gaps[place / 2][level] } else { &cuts[place / 2] };
-            let mut text = Text::from(number.normalized().to_plain_string());
+            let mut text = Text::from(number.to_string());
             while texts.contains(&text) || constants.contains(&text.as_str()) {
                 text.push_str(if text.contains('.') { "0" } else { ".0" });
             }
@@ -63,17 +61,17 @@ fn orders(places: usize, count: usize, budget: &Budget) -> Decided<Vec<Vec<Spot>
 }
 
 /// `count` ascending numbers strictly between the bounds, with as few decimals as will do.
-fn between(low: Option<&BigDecimal>, high: Option<&BigDecimal>, count: usize) -> Vec<BigDecimal> {
-    let count = count as u64;
+fn between(low: Option<&Number>, high: Option<&Number>, count: usize) -> Vec<Number> {
+    let count = count as i64;
     let low = match (low, high) {
         (Some(low), _) => low.clone(),
-        (None, Some(high)) => high - BigDecimal::from(count + 1),
-        (None, None) => BigDecimal::from(0),
+        (None, Some(high)) => high + &Number::new(-count - 1, 0),
+        (None, None) => Number::new(0, 0),
     };
     let mut decimals = 0;
     loop {
-        let floor = low.with_scale_round(decimals, RoundingMode::Floor);
-        let nth = |n: u64| &floor + BigDecimal::new(n.into(), decimals);
+        let floor = low.floor(decimals);
+        let nth = |n| &floor + &Number::new(n, decimals);
         if high.is_none_or(|high| nth(count) < *high) {
             return (1..=count).map(nth).collect();
         }

@@ -1,9 +1,9 @@
 //! Finds which values can meet: argument positions and variables that an atom or a comparison
 //! links are of one sort. Values of different sorts are never compared.
 
-use super::Subject;
+use super::subject::{Formula, Subject};
 use crate::IndexSet;
-use dejavu_codegen::formula::{Formula, Predicate, Term, Variable};
+use dejavu_logic::{Atom, Predicate, Term, Variable};
 use dejavu_runtime::Text;
 
 /// Something that holds a value.
@@ -37,7 +37,7 @@ impl Links {
     pub fn new(subjects: &[&Subject]) -> Self {
         let mut links = Self::default();
         for (index, subject) in subjects.iter().enumerate() {
-            for (event, conditions) in subject.events.iter().zip(&subject.core.ordered) {
+            for (event, conditions) in subject.events.iter().zip(&subject.core.numbers) {
                 for (position, condition) in conditions.iter().enumerate() {
                     let slot = links.slot(Slot::Position(event.name.clone(), position));
                     links.numeric.extend((!condition.is(false)).then_some(slot));

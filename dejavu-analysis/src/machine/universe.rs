@@ -1,9 +1,10 @@
 //! The values that traces may have, and the events made of them: the automaton's alphabet.
 
 use super::sorts::{Links, Slot};
+use super::subject::Formula;
 use super::{Subject, numbers};
 use crate::{Budget, Decided, Event, IndexSet};
-use dejavu_codegen::formula::{Formula, Term, Variable};
+use dejavu_logic::{Term, Variable};
 use dejavu_runtime::{EventSignature, Number, Text};
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -161,7 +162,7 @@ impl Universe {
             !condition.is(false)
                 && !condition.substitute(&arguments.clone().collect_vec()).is(false)
         };
-        let mut positions = subject.core.ordered[event].iter().zip(texts);
+        let mut positions = subject.core.numbers[event].iter().zip(texts);
         positions.all(|(condition, text)| Number::parse(text).is_some() || !is_ordered(condition))
     }
 }

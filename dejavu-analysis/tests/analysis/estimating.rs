@@ -1,15 +1,15 @@
 use crate::{budget, budget_of, subject};
 use dejavu_analysis::estimate::{ERROR_BOUND, Estimate, Model, Products, simulate};
 use dejavu_analysis::{Cause, Subject};
-use dejavu_codegen::Interpreter;
 use dejavu_oracle::generate;
+use dejavu_planner::Interpreter;
 use fastrand::Rng;
 use std::sync::Arc;
 
 const DIE: &str = include_str!("../../../examples/die/model.csv");
 
 fn monitor(subject: &Subject) -> Interpreter {
-    Interpreter::new(Arc::new(dejavu_codegen::compile(&subject.spec).unwrap()))
+    Interpreter::new(Arc::new(dejavu_planner::compile(&subject.spec).unwrap()))
 }
 
 fn solve(subject: &Subject, model: &Model, steps: Option<usize>) -> f64 {

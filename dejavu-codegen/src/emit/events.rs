@@ -1,20 +1,21 @@
 //! The monitor's methods: one for each event, and those that they share.
 
-use super::scope::{Name, Scope, number, string};
-use super::{docs, refresh_function};
-use crate::names::{UniqueNames, event_methods};
-use crate::plan::{Derivation, Event, Operand, Plan};
-use dejavu_runtime::EventSignature;
+use super::docs;
+use super::items::{Items, number, refresh_function, string};
+use super::scope::{Name, Scope, parameters};
+use super::shared::{Method, Piece};
+use crate::names::event_methods;
+use dejavu_planner::plan::{Derivation, Event, Operand};
+use dejavu_planner::{Plan, UniqueNames};
+use dejavu_runtime::{EventSignature, Type};
 use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-const NO_PARAMETERS: &[&str] = &[];
-
 pub(super) struct Methods<'a> {
     plan: &'a Plan,
     events: Vec<Ident>,
-    idlers: Vec<Ident>,
+    tasks: Vec<Ident>,
     has_codes: bool,
 }
 
@@ -24,25 +25,46 @@ impl<'a> Methods<'a> {
         let events =
             event_methods(&plan.signature).iter().map(|name| format_ident!("{name}")).collect();
         let mut claim = |name| format_ident!("{}", names.claim(&format!("idle_{name}")));
-        let idlers =
-            plan.idlers.iter().map(|idler| claim(&plan.signature.properties[idler.properties[0]]));
-        Self { plan, events, idlers: idlers.collect(), has_codes: plan.has_codes() }
+        let tasks = plan
+            .idle_tasks
+            .iter()
+            .map(|task| claim(&plan.signature.properties[task.properties[0]]));
+        Self { plan, events, tasks: tasks.collect(), has_codes: plan.has_sets() }
     }
 
-    pub(super) fn public(&self) -> TokenStream {
-        let events = (self.events.iter().zip(&self.plan.signature.events).zip(&self.plan.events))
-            .map(|((method, signature), event)| {
-                let call = format!("{}({})", signature.name, signature.parameters.join(", "));
-                let doc =
-                    docs::line(&format!("The event {}.", docs::code(call.trim_end_matches("()"))));
-                self.event(&doc, method, signature, event)
-            });
+    pub(super) fn all(&self, items: &mut Items) -> TokenStream {
+        let parts = [
+            self.public(items),
+            self.finish(),
+            self.tasks(items),
+            self.views(items),
+            shared(items),
+        ];
+        parts.into_iter().collect()
+    }
+
+    fn public(&self, items: &mut Items) -> TokenStream {
+        let events: TokenStream =
+            (self.events.iter().zip(&self.plan.signature.events).zip(&self.plan.events))
+                .map(|((method, signature), event)| {
+                    let call = format!("{}({})", signature.name, signature.parameters.join(", "));
+                    let doc = docs::line(&format!(
+                        "The event {}.",
+                        docs::code(call.trim_end_matches("()"))
+                    ));
+                    self.event(items, &doc, method, (signature, event))
+                })
+                .collect();
         let doc = docs::line("An event that the spec does not mention, which is still a step.");
         let nameless = EventSignature::new("", &[]);
-        let other =
-            self.event(&doc, &format_ident!("on_other_event"), &nameless, &Event::default());
+        let other = self.event(
+            items,
+            &doc,
+            &format_ident!("on_other_event"),
+            (&nameless, &Event::default()),
+        );
         let by_name = self.by_name();
-        quote!(#(#events)* #other #by_name)
+        quote!(#events #other #by_name)
     }
 
     fn time_parameter(&self) -> Option<TokenStream> {
@@ -51,17 +73,21 @@ impl<'a> Methods<'a> {
 
     fn event(
         &self,
+        items: &mut Items,
         doc: &TokenStream,
         method: &Ident,
-        signature: &EventSignature,
-        event: &Event,
+        (signature, event): (&EventSignature, &Event),
     ) -> TokenStream {
-        let mut scope = Scope::new(self.plan, &signature.parameters);
+        let mut scope = Scope::new(items, &signature.parameters);
+        for cell in &event.cells {
+            let name = scope.name(&scope.word(cell));
+            scope.cells.insert(cell.clone(), name);
+        }
         let numbers: TokenStream = (event.numbers.iter())
             .map(|(position, when)| {
                 let (name, parameter) =
                     (string(&signature.name), string(&signature.parameters[*position]));
-                let value = scope.operand(&Operand::Argument(*position));
+                let value = scope.operand(&Operand::Argument(*position, Type::Number));
                 scope.guarded(when, quote!(EventError::unless_number(#name, #parameter, #value)?;))
             })
             .collect();
@@ -71,10 +97,24 @@ impl<'a> Methods<'a> {
             quote!(self.context.begin();)
         };
         let (ops, idle) = (scope.ops(&event.ops), self.idle_calls(&event.concerns));
-        let step = scope
-            .step
-            .is_used
-            .then(|| quote!(let step = &*Value::from(self.context.clock.steps());));
+        let (mut parsed, mut steps) = (TokenStream::new(), TokenStream::new());
+        for (cell, Name { ident, .. }) in
+            std::mem::take(&mut scope.cells).iter().filter(|it| it.1.is_used)
+        {
+            let step = quote!(self.context.clock.steps());
+            let (before, value) = match *cell {
+                Operand::Argument(position, _) => {
+                    let value = scope.operand(&Operand::Argument(position, Type::Text));
+                    (&mut parsed, quote!(Cell::number(#value)))
+                }
+                Operand::Step(Type::Step) => (&mut steps, quote!(Cell::step(#step))),
+                Operand::Step(Type::Number) => {
+                    (&mut steps, quote!(Cell::number(&Value::from(#step))))
+                }
+                _ => (&mut steps, quote!(Value::from(#step))),
+            };
+            before.extend(quote!(let #ident = &*#value;));
+        }
         let finish =
             if self.has_codes { quote!(self.finish()) } else { quote!(self.context.verdict()) };
         let values = scope.arguments.iter().map(|Name { ident, is_used }| match is_used {
@@ -88,7 +128,7 @@ impl<'a> Methods<'a> {
         quote! {
             #doc
             pub fn #method #lifetime(&mut self, #(#parameters),*) -> Verdict<'_> {
-                #(#values)* #numbers #begin #step #ops #idle #finish
+                #(#values)* #parsed #numbers #begin #steps #ops #idle #finish
             }
         }
     }
@@ -98,8 +138,8 @@ impl<'a> Methods<'a> {
             let concerned = concerned.iter().copied().map(number);
             return quote!(self.idle(&[#(#concerned),*]););
         }
-        let idlers = self.idlers.iter().enumerate().filter(|(index, _)| !concerned.contains(index));
-        idlers.map(|(_, idler)| quote!(self.#idler();)).collect()
+        let tasks = self.tasks.iter().enumerate().filter(|(index, _)| !concerned.contains(index));
+        tasks.map(|(_, task)| quote!(self.#task();)).collect()
     }
 
     fn by_name(&self) -> TokenStream {
@@ -119,7 +159,7 @@ impl<'a> Methods<'a> {
         }
     }
 
-    pub(super) fn private(&self) -> TokenStream {
+    fn finish(&self) -> TokenStream {
         let finish = self.has_codes.then(|| {
             quote! {
                 /// Now and then, forgets the values that no set needs.
@@ -131,13 +171,12 @@ impl<'a> Methods<'a> {
                 }
             }
         });
-        let (idlers, views) = (self.idlers(), self.views());
-        quote!(#finish #idlers #views)
+        finish.unwrap_or_default()
     }
 
-    fn idlers(&self) -> TokenStream {
-        let functions = self.idlers.iter().zip(&self.plan.idlers).map(|(name, idler)| {
-            let mut properties = idler
+    fn tasks(&self, items: &mut Items) -> TokenStream {
+        let functions = self.tasks.iter().zip(&self.plan.idle_tasks).map(|(name, task)| {
+            let mut properties = task
                 .properties
                 .iter()
                 .map(|&index| docs::code(&self.plan.signature.properties[index]));
@@ -145,18 +184,18 @@ impl<'a> Methods<'a> {
                 "A step whose event does not concern {}.",
                 properties.join(", ")
             ));
-            let ops = Scope::new(self.plan, NO_PARAMETERS).ops(&idler.ops);
+            let ops = Scope::without_parameters(items).ops(&task.ops);
             quote!(#doc fn #name(&mut self) { #ops })
         });
-        let (names, indexes) = (&self.idlers, (0..self.idlers.len()).map(number));
+        let (names, indexes) = (&self.tasks, (0..self.tasks.len()).map(number));
         let count = number(names.len());
         let all = self.plan.has_agenda.then(|| {
             quote! {
                 /// A step for the properties that the event does not concern, if they have work.
                 #[inline(never)]
                 fn idle(&mut self, concerned: &[usize]) {
-                    for idler in self.context.agenda.due(#count, concerned, &self.context.clock) {
-                        match idler {
+                    for task in self.context.agenda.due(#count, concerned, &self.context.clock) {
+                        match task {
                             #(#indexes => self.#names(),)*
                             _ => {}
                         }
@@ -167,13 +206,13 @@ impl<'a> Methods<'a> {
         quote!(#all #(#functions)*)
     }
 
-    fn views(&self) -> TokenStream {
+    fn views(&self, items: &mut Items) -> TokenStream {
         let views = self.plan.relations.iter().filter_map(|(&id, relation)| {
-            let Some(Derivation::View { suspects, test }) = &relation.derivation else {
+            let Some(Derivation::View { dirty, test }) = &relation.derivation else {
                 return None;
             };
             let name = refresh_function(relation);
-            let body = Scope::new(self.plan, NO_PARAMETERS).refresh(id, suspects, test);
+            let body = Scope::without_parameters(items).refresh(id, dirty, test);
             let doc = docs::line(&format!(
                 "Revisits the rows of `{}` whose sources have changed.",
                 relation.name
@@ -192,11 +231,7 @@ impl<'a> Methods<'a> {
         let parameter = time.clone().unwrap_or(quote!(_));
         let arms = self.events.iter().zip(&self.plan.signature.events).enumerate().map(
             |(index, (method, event))| {
-                let names: Vec<_> = Scope::new(self.plan, &event.parameters)
-                    .arguments
-                    .into_iter()
-                    .map(|name| name.ident)
-                    .collect();
+                let (names, _) = parameters(&event.parameters);
                 let index = number(index);
                 quote!((Some(#index), &[#(#names),*]) => self.#method(#(#names,)* #time),)
             },
@@ -213,4 +248,26 @@ impl<'a> Methods<'a> {
             }
         }
     }
+}
+
+/// The methods for the pieces that repeat.
+fn shared(items: &mut Items) -> TokenStream {
+    let pieces = items.shared.decided();
+    let methods = pieces.into_iter().map(|(piece, Method { name, doc, parameters, owner })| {
+        let mut scope = Scope::new(items, &parameters);
+        let names = scope.arguments.iter().map(|it| it.ident.clone()).collect_vec();
+        let (method, documentation) = (format_ident!("{name}"), docs::line(&doc));
+        match piece {
+            Piece::Condition(condition) => {
+                scope.owner = owner;
+                let body = scope.condition_in_full(&condition);
+                quote!(#documentation fn #method(&self, #(#names: &str),*) -> bool { #body })
+            }
+            Piece::Ops(ops) => {
+                let body = scope.ops_in_full(&ops);
+                quote!(#documentation fn #method(&mut self, #(#names: &str),*) { #body })
+            }
+        }
+    });
+    methods.collect()
 }

@@ -1,10 +1,11 @@
 //! Conditions and sets, as Rust expressions.
 
-use super::scope::{Scope, number};
-use super::state::end;
-use crate::plan::{
-    Access, Column, Condition, Connective, Layout, Operand, Ordering, Rows, Search, SetExpression,
-    SetInput, SetQuery, Step,
+use super::items::{end, number};
+use super::scope::Scope;
+use super::shared::Piece;
+use dejavu_planner::plan::{
+    Access, Branch, Column, Condition, Connective, Layout, Operand, Ordering, Read, Rows, Search,
+    SetExpression, SetInput, SetQuery, always_finds,
 };
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
@@ -62,13 +63,40 @@ impl Expression {
     }
 }
 
-impl Scope<'_> {
+impl Scope<'_, '_> {
     pub(super) fn condition(&mut self, condition: &Condition) -> TokenStream {
-        self.signed(condition, true).0
+        // A closure that changes the codes cannot also borrow the whole monitor, as a call would.
+        let held = self.owner.take_if(|_| condition.reads().contains(&Read::Codes));
+        let is_filter = self.is_filter;
+        let tokens = self.signed(condition, true).0;
+        self.is_filter = is_filter;
+        self.owner = held.or(self.owner.take());
+        tokens
+    }
+
+    /// The body of the method for a condition.
+    pub(super) fn condition_in_full(&mut self, condition: &Condition) -> TokenStream {
+        self.in_full(condition, true).0
     }
 
     /// The condition, or its negation if `sign` is false.
     fn signed(&mut self, condition: &Condition, sign: bool) -> Expression {
+        let method = self.owner.clone().map(|owner| match std::mem::take(&mut self.is_filter) {
+            true => (
+                format!("may_affect_{owner}"),
+                format!("Whether a change to these can affect `{owner}`."),
+            ),
+            false => (
+                format!("condition_for_{owner}"),
+                format!("A condition that `{owner}` depends on."),
+            ),
+        });
+        let call =
+            method.and_then(|it| self.call(Piece::of_condition(condition, self.bound.len())?, it));
+        call.map_or_else(|| self.in_full(condition, sign), |call| Expression::call(call, sign))
+    }
+
+    fn in_full(&mut self, condition: &Condition, sign: bool) -> Expression {
         let call = match condition {
             Condition::Constant(value) => {
                 let value = *value == sign;
@@ -143,36 +171,53 @@ impl Scope<'_> {
     }
 
     fn finds(&mut self, search: &Search, sign: bool) -> Expression {
-        let alternatives = search.iter().map(|step| match step {
-            Step::Found(_) => self.signed(&Condition::ALWAYS, sign),
-            Step::If(condition, body) if always_finds(body) => self.signed(condition, sign),
-            Step::If(condition, body) => Expression::junction(
+        let alternatives = search.iter().map(|branch| match branch {
+            Branch::Found(_) => self.signed(&Condition::ALWAYS, sign),
+            Branch::If(condition, body) if always_finds(body) => self.signed(condition, sign),
+            Branch::If(condition, body) => Expression::junction(
                 vec![self.signed(condition, sign), self.finds(body, sign)],
                 sign,
             ),
-            Step::For(rows, body) if always_finds(body) => {
-                let rows = self.rows(rows);
-                Expression::call(quote!(#rows.is_empty()), !sign)
+            Branch::For(rows, body) if always_finds(body) => {
+                let (source, is_sorted) = (self.rows(rows), rows.access == Access::Sorted);
+                let is_empty =
+                    if is_sorted { quote!(next().is_none()) } else { quote!(is_empty()) };
+                Expression::call(quote!(#source.#is_empty), !sign)
             }
-            Step::For(rows, body) => {
-                let source = self.rows(rows);
+            Branch::For(rows, body) => {
+                let (source, iter) =
+                    (self.rows(rows), (rows.access != Access::Sorted).then(|| quote!(.iter())));
                 let (row, unpack, body) =
                     self.with_row(&rows.names, |scope| scope.finds(body, true).0);
-                Expression::call(quote!(#source.iter().any(|#row| { #unpack #body })), sign)
+                Expression::call(quote!(#source #iter.any(|#row| { #unpack #body })), sign)
             }
         });
         Expression::junction(alternatives.collect(), !sign)
     }
 
-    pub(super) fn rows(&mut self, rows: &Rows) -> TokenStream {
-        let (table, pattern) = (self.field(rows.table), self.pattern(&rows.pattern));
-        match rows.access {
-            Access::Index | Access::Count => quote!(#table.rows(#pattern)),
+    /// A slice or, for sorted rows, an iterator.
+    pub(super) fn rows(&mut self, &Rows { table: id, access, ref key, .. }: &Rows) -> TokenStream {
+        let (table, values) = (self.field(id), self.row(&key.values));
+        match access {
             Access::Gained => quote!(#table.gained()),
             Access::Lost => quote!(#table.lost()),
+            Access::Index | Access::Count => {
+                let index = self.items.index(id, key.columns);
+                quote!(#table.rows(#index, #values))
+            }
+            Access::Sorted => {
+                let index = self.items.sorted_index(id, key.columns, None);
+                quote!(#table.sorted_rows(#index, #values))
+            }
+            Access::End(..)
+                if matches!(self.plan.relations[&id].layout, Layout::Extremum { .. }) =>
+            {
+                quote!(#table.rows(#values))
+            }
             Access::End(by, which) => {
-                let (by, which) = (number(by), end(which));
-                quote!(#table.end(#pattern, #by, #which))
+                let (index, which) =
+                    (self.items.sorted_index(id, key.columns, Some(by)), end(which));
+                quote!(#table.end(#index, #values, #which))
             }
         }
     }
@@ -197,8 +242,8 @@ impl Scope<'_> {
     fn input_name(&self, input: &SetInput) -> String {
         match input {
             SetInput::Select(relation, _) => self.plan.relations[relation].name.clone(),
-            SetInput::Single(_, Operand::Argument(position)) => {
-                format!("just_{}", self.arguments[*position].ident)
+            SetInput::Single(_, value @ Operand::Argument(..)) => {
+                format!("just_{}", self.word(value))
             }
             SetInput::Single(..) => "single".into(),
             SetInput::EverythingIf(_) => "all_or_none".into(),
@@ -209,8 +254,11 @@ impl Scope<'_> {
         match input {
             SetInput::Select(relation, columns) => {
                 let field = self.field(*relation);
+                let is_table = !self.plan.relations[relation].layout.holds_sets();
+                let index =
+                    is_table.then(|| self.items.index(*relation, Column::key(columns))).into_iter();
                 let columns = columns.iter().map(|column| self.column(column));
-                quote!(#field.select(&[#(#columns),*], &mut self.context.codes))
+                quote!(#field.select(#(#index,)* &[#(#columns),*], &mut self.context.codes))
             }
             SetInput::Single(slot, value) => {
                 let (slot, value) = (number(*slot), self.operand(value));
@@ -269,7 +317,7 @@ impl Scope<'_> {
             SetExpression::Filter { set, operands, ordering, wanted } => {
                 let (set, test) = (self.set(set, inputs), test(*ordering));
                 let [left, right] = operands.each_ref().map(|column| self.column(column));
-                quote!(#set.filter([#left, #right], #test, #wanted, &self.context.codes))
+                quote!(#set.filter([#left, #right], #test, #wanted, &mut self.context.codes))
             }
         }
     }
@@ -280,8 +328,4 @@ fn test(ordering: Ordering) -> TokenStream {
         Ordering::Less => quote!(less),
         Ordering::AtMost => quote!(at_most),
     }
-}
-
-pub(super) fn always_finds(search: &Search) -> bool {
-    search.iter().any(|step| matches!(step, Step::Found(_)))
 }

@@ -1,22 +1,31 @@
 //! The names that are visible inside one generated function.
 
-use crate::names::UniqueNames;
-use crate::plan::{Local, Operand, Plan, RelationId};
+use super::items::{Items, string};
+use super::shared::{Method, Piece};
+use dejavu_planner::plan::{Local, Operand, RelationId};
+use dejavu_planner::{Plan, UniqueNames};
+use dejavu_runtime::Type;
 use foldhash::HashMap;
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use indexmap::IndexMap;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
 /// Names that generated functions use for themselves.
-const RESERVED: [&str; 8] =
-    ["at_most", "less", "property", "row", "step", "suspects", "time", "witness"];
+const RESERVED: [&str; 7] = ["at_most", "dirty", "less", "property", "row", "spelling", "time"];
 
-pub(super) struct Scope<'a> {
-    pub(super) plan: &'a Plan,
+pub(super) struct Scope<'a, 'p> {
+    pub(super) plan: &'p Plan,
+    pub(super) items: &'a mut Items<'p>,
     names: UniqueNames,
     pub(super) arguments: Vec<Name>,
-    bound: Vec<Name>,
-    pub(super) step: Name,
+    /// The cells that have to be computed from the event.
+    pub(super) cells: IndexMap<Operand, Name>,
+    pub(super) bound: Vec<Name>,
     pub(super) locals: HashMap<Local, Ident>,
+    /// The property or relation that a condition here is for, if it may become a method.
+    pub(super) owner: Option<String>,
+    /// Whether the conditions here, as wholes, pick the changes that a view has to look at.
+    pub(super) is_filter: bool,
 }
 
 pub(super) struct Name {
@@ -24,22 +33,25 @@ pub(super) struct Name {
     pub(super) is_used: bool,
 }
 
-impl<'a> Scope<'a> {
-    pub(super) fn new(plan: &'a Plan, parameters: &[impl AsRef<str>]) -> Self {
-        let names = UniqueNames::besides(&RESERVED);
-        let mut scope = Self {
-            plan,
-            names,
-            arguments: Vec::new(),
-            bound: Vec::new(),
-            step: Name { ident: format_ident!("step"), is_used: false },
-            locals: HashMap::default(),
-        };
-        scope.arguments = parameters.iter().map(|name| scope.name(name.as_ref())).collect();
-        scope
+/// The identifiers for a function's parameters.
+pub(super) fn parameters(wanted: &[impl AsRef<str>]) -> (Vec<Ident>, UniqueNames) {
+    let mut names = UniqueNames::besides(&RESERVED);
+    (wanted.iter().map(|it| format_ident!("{}", names.claim(it.as_ref()))).collect(), names)
+}
+
+impl<'a, 'p> Scope<'a, 'p> {
+    pub(super) fn new(items: &'a mut Items<'p>, wanted: &[impl AsRef<str>]) -> Self {
+        let (idents, names) = parameters(wanted);
+        let arguments = idents.into_iter().map(|ident| Name { ident, is_used: false }).collect();
+        let (cells, bound, locals, owner, is_filter) = Default::default();
+        Self { plan: items.plan, items, names, arguments, cells, bound, locals, owner, is_filter }
     }
 
-    fn name(&mut self, wanted: &str) -> Name {
+    pub(super) fn without_parameters(items: &'a mut Items<'p>) -> Self {
+        Self::new(items, &[] as &[&str])
+    }
+
+    pub(super) fn name(&mut self, wanted: &str) -> Name {
         Name { ident: self.claim(wanted), is_used: false }
     }
 
@@ -49,6 +61,32 @@ impl<'a> Scope<'a> {
 
     pub(super) fn release(&mut self, ident: &Ident) {
         self.names.release(&ident.to_string());
+    }
+
+    /// A call of the method for a piece that repeats.
+    pub(super) fn call(
+        &mut self,
+        (piece, values): (Piece, Vec<Operand>),
+        (name, doc): (String, String),
+    ) -> Option<TokenStream> {
+        let parameters = values.iter().map(|value| self.word(value)).collect();
+        let owner = self.owner.clone();
+        let method = self.items.shared.method(piece, || Method { name, doc, parameters, owner })?;
+        let values = values.iter().map(|value| self.operand(value));
+        Some(quote!(self.#method(#(#values),*)))
+    }
+
+    /// What to call a variable that holds `operand`.
+    pub(super) fn word(&self, operand: &Operand) -> String {
+        match *operand {
+            Operand::Constant(..) => "constant".into(),
+            Operand::Argument(at, Type::Text) => self.arguments[at].ident.to_string(),
+            Operand::Argument(at, _) => format!("{}_number", self.arguments[at].ident),
+            Operand::Step(Type::Step) => "step".into(),
+            Operand::Step(Type::Text) => "step_text".into(),
+            Operand::Step(Type::Number) => "step_number".into(),
+            Operand::Bound(at) | Operand::Spelling(at) => self.bound[at].ident.to_string(),
+        }
     }
 
     /// Emits `body` with the values of a row in scope. Gives the pattern for the row, and the
@@ -77,14 +115,15 @@ impl<'a> Scope<'a> {
 
     pub(super) fn operand(&mut self, operand: &Operand) -> TokenStream {
         let name = match operand {
-            Operand::Constant(text) => return string(text),
-            Operand::Argument(position) => &mut self.arguments[*position],
-            Operand::Step => &mut self.step,
-            Operand::Bound(position) => &mut self.bound[*position],
+            Operand::Constant(text, Type::Text) => return string(text),
+            Operand::Constant(cell, _) => return self.items.number(cell).into_token_stream(),
+            Operand::Argument(position, Type::Text) => &mut self.arguments[*position],
+            Operand::Argument(..) | Operand::Step(_) => &mut self.cells[operand],
+            Operand::Bound(position) | Operand::Spelling(position) => &mut self.bound[*position],
         };
         name.is_used = true;
         let ident = &name.ident;
-        quote!(#ident)
+        if let Operand::Spelling(_) = operand { quote!(spelling(#ident)) } else { quote!(#ident) }
     }
 
     pub(super) fn optional(&mut self, operand: Option<&Operand>) -> TokenStream {
@@ -98,22 +137,8 @@ impl<'a> Scope<'a> {
         quote!(&[#(#values),*])
     }
 
-    pub(super) fn pattern(&mut self, pattern: &[Option<Operand>]) -> TokenStream {
-        let values = pattern.iter().map(|operand| self.optional(operand.as_ref()));
-        quote!(&[#(#values),*])
-    }
-
     pub(super) fn field(&self, relation: RelationId) -> TokenStream {
         let name = format_ident!("{}", self.plan.relations[&relation].name);
         quote!(self.#name)
     }
-}
-
-pub(super) fn string(text: &str) -> TokenStream {
-    let literal = Literal::string(text);
-    quote!(#literal)
-}
-
-pub(super) fn number(value: impl TryInto<u64>) -> Literal {
-    Literal::u64_unsuffixed(value.try_into().unwrap_or(u64::MAX))
 }

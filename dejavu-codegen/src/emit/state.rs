@@ -1,9 +1,12 @@
 //! The monitor's fields, and the trait that opens them to drivers.
 
 use super::docs;
-use super::scope::{Scope, number, string};
-use crate::plan::{Layout, Plan, Relation};
-use dejavu_runtime::{End, Lifetime};
+use super::items::{Items, columns, end, number, string};
+use super::scope::Scope;
+use dejavu_planner::Plan;
+use dejavu_planner::plan::{Layout, RelationId};
+use dejavu_runtime::{Lifetime, Type};
+use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -11,18 +14,21 @@ fn fields(plan: &Plan) -> Vec<Ident> {
     plan.relations.values().map(|relation| format_ident!("{}", relation.name)).collect()
 }
 
-pub(super) fn definition(plan: &Plan) -> TokenStream {
+pub(super) fn definition(items: &mut Items) -> TokenStream {
+    let plan = items.plan;
     let names = fields(plan);
     let descriptions = plan.relations.values().map(|relation| {
         let columns = (!relation.columns.is_empty())
             .then(|| format!("`({})` such that ", relation.columns.join(", ")));
+        let line = relation.line.map(|line| format!(", from line {line}")).unwrap_or_default();
         docs::line(&format!(
-            "{}{}",
+            "{}{}{line}",
             columns.unwrap_or("Whether ".into()),
             docs::code(&relation.formula)
         ))
     });
-    let (types, values): (Vec<_>, Vec<_>) = plan.relations.values().map(constructor).unzip();
+    let (types, values): (Vec<_>, Vec<_>) =
+        plan.relations.keys().map(|&id| constructor(items, id)).unzip();
     quote! {
         /// Judges each [`property`] after every event.
         ///
@@ -50,16 +56,17 @@ pub(super) fn definition(plan: &Plan) -> TokenStream {
 }
 
 /// The type of a relation's field, and its initial value.
-fn constructor(relation: &Relation) -> (TokenStream, TokenStream) {
-    let arity = number(relation.columns.len());
+fn constructor(items: &mut Items, id: RelationId) -> (TokenStream, TokenStream) {
+    let relation = &items.plan.relations[&id];
+    let (arity, types) = (number(relation.types.len()), types(&relation.types));
     match &relation.layout {
         Layout::Flag => (quote!(Flag), quote!(Flag::default())),
-        Layout::Records { key, by, end: which } => {
-            let (key, by, which) = (columns(key), number(*by), end(*which));
-            (quote!(Table), quote!(Table::records(#arity, #key, #by, #which)))
+        Layout::Extremum { key, by, end: which } => {
+            let (key, by, which) = (columns(*key), number(*by), end(*which));
+            (quote!(Extremum), quote!(Extremum::new(#types, #key, #by, #which)))
         }
         Layout::Sets { key } => {
-            let key = columns(key);
+            let key = columns(*key);
             (quote!(SetMap), quote!(SetMap::new(#arity, #key)))
         }
         Layout::SetWindow(life) => {
@@ -67,29 +74,30 @@ fn constructor(relation: &Relation) -> (TokenStream, TokenStream) {
             (quote!(SetWindow), quote!(SetWindow::new(#arity, #life)))
         }
         Layout::Table(layout) => {
-            let table = layout
-                .lifetime
-                .map(lifetime)
-                .map_or(quote!(new(#arity)), |life| quote!(expiring(#arity, #life)));
-            let indexes = layout.indexes.iter().map(|key| columns(key));
-            let ranked_keys = layout.rankings.iter().map(|(key, _)| columns(key));
-            let ranked_by = layout.rankings.iter().map(|(_, by)| number(*by));
-            let logged = layout.logged.then(|| quote!(.logged()));
+            let life = layout.lifetime.map(lifetime);
+            let table = life.map_or(quote!(new(#types)), |life| quote!(expiring(#types, #life)));
+            let indexes = layout.indexes.iter().map(|&key| items.index(id, key)).collect_vec();
+            let sorted = layout.sorted.iter().map(|&(key, by)| items.sorted_index(id, key, by));
+            let delta = layout.has_delta.then(|| quote!(.with_delta()));
             (
                 quote!(Table),
-                quote!(Table::#table #(.indexed(#indexes))* #(.ranked(#ranked_keys, #ranked_by))* #logged),
+                quote!(Table::#table #(.indexed(#indexes))* #(.sorted(#sorted))* #delta),
             )
         }
     }
 }
 
-fn columns(columns: &[usize]) -> TokenStream {
-    let columns = columns.iter().copied().map(number);
-    quote!(&[#(#columns),*])
+fn types(types: &[Type]) -> TokenStream {
+    let (names, count) =
+        (types.iter().map(|of| format_ident!("{}", format!("{of:?}"))), number(types.len()));
+    match names.clone().all_equal_value() {
+        Ok(name) if types.len() > 1 => quote!(&[Type::#name; #count]),
+        _ => quote!(&[#(Type::#names),*]),
+    }
 }
 
-pub(super) fn end(end: End) -> TokenStream {
-    if end == End::Least { quote!(End::Least) } else { quote!(End::Greatest) }
+fn hash(value: u64) -> TokenStream {
+    format!("{value:#018x}").parse().unwrap_or_default()
 }
 
 fn lifetime(lifetime: Lifetime) -> TokenStream {
@@ -101,27 +109,28 @@ fn lifetime(lifetime: Lifetime) -> TokenStream {
 }
 
 /// The implementation of the runtime's `Monitor`, around its method `step`.
-pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
+pub(super) fn driver_interface(items: &mut Items, step: &TokenStream) -> TokenStream {
+    let plan = items.plan;
     let names = fields(plan);
     let labels = plan.relations.values().map(|relation| {
         let (name, formula) = (string(&relation.name), string(&relation.formula));
-        if relation.is_saved {
-            quote!(Label::primary(#name, #formula))
-        } else {
-            quote!(Label::derived(#name, #formula))
+        match relation.key.map(hash) {
+            Some(key) => quote!(Label::saved(#name, #formula, #key)),
+            None => quote!(Label::derived(#name, #formula)),
         }
     });
-    let properties =
-        (0..plan.signature.properties.len()).map(|index| super::property_constant(plan, index));
+    let properties = items.properties.clone();
+    let edition = number(plan.storage.edition);
+    let (meanings, storages): (Vec<_>, Vec<_>) =
+        plan.storage.properties.iter().map(|keys| (hash(keys.meaning), hash(keys.storage))).unzip();
     let time_bound = plan.signature.time_bound.as_ref().map_or(quote!(None), |(text, line)| {
         let (text, line) = (string(text), number(*line));
         quote!(Some((#text, #line)))
     });
     let count = number(names.len());
-    let derivation = Scope::new(plan, &[] as &[&str]).ops(&plan.derivation);
+    let derivation = Scope::without_parameters(items).ops(&plan.derivation);
     let derive = (!derivation.is_empty()).then(|| quote!(fn derive(&mut self) { #derivation }));
-    let fingerprint: TokenStream =
-        format!("{:#018x}", plan.signature.fingerprint).parse().unwrap_or_default();
+    let fingerprint = hash(plan.signature.fingerprint);
     quote! {
         impl dejavu_runtime::Monitor for Monitor {
             fn signature(&self) -> Signature {
@@ -132,6 +141,10 @@ pub(super) fn driver_interface(plan: &Plan, step: &TokenStream) -> TokenStream {
 
             fn restarted(&self) -> Self {
                 Self::new()
+            }
+
+            fn storage(&self) -> Storage {
+                Storage::new(#edition, &[#((#meanings, #storages)),*])
             }
 
             fn labels(&self) -> Vec<Label<'_>> {

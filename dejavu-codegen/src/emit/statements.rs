@@ -1,22 +1,66 @@
 //! The ops of a plan, as Rust statements.
 
-use super::expressions::always_finds;
-use super::scope::{Scope, number, string};
-use super::{property_constant, refresh_function};
-use crate::plan::{
-    Case, Change, Computation, Condition, Derivation, Edits, Layout, Local, Op, Operand,
-    RelationId, Search, Step, Witness,
+use super::docs;
+use super::format::comment;
+use super::items::{number, refresh_function, string};
+use super::scope::Scope;
+use super::shared::Piece;
+use dejavu_planner::plan::{
+    Access, Branch, Case, Change, Computation, Condition, Derivation, Edits, Layout, Local, Op,
+    Operand, RelationId, Search, Witness, always_finds,
 };
+use dejavu_runtime::KeyColumns;
 use itertools::Itertools;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+/// In characters. The documentation of a field has its whole formula.
+const LONGEST_FORMULA: usize = 80;
+
 /// Emits what to do with a result of a search.
 type Sink<'a> = &'a dyn Fn(&mut Scope, &[Option<Operand>]) -> TokenStream;
 
-impl Scope<'_> {
+impl Scope<'_, '_> {
     pub(super) fn ops(&mut self, ops: &[Op]) -> TokenStream {
-        ops.iter().map(|op| self.op(op)).collect()
+        ops.chunk_by(|a, b| target(a).is_some() && target(a) == target(b))
+            .map(|run| self.run(run))
+            .collect()
+    }
+
+    /// A check, or the ops for one relation, under a comment that says where they come from.
+    fn run(&mut self, ops: &[Op]) -> TokenStream {
+        let (line, text, name) = match (&ops[0], target(&ops[0])) {
+            (&Op::Check { property, .. }, _) => {
+                let name = &self.plan.signature.properties[property];
+                (
+                    Some(self.plan.properties[property].1),
+                    format!("prop {name}"),
+                    format!("check_{name}"),
+                )
+            }
+            (_, Some(relation)) => {
+                let relation = &self.plan.relations[&relation];
+                (relation.line, abridged(&relation.formula), format!("update_{}", relation.name))
+            }
+            _ => return self.ops_in_full(ops),
+        };
+        let origin = format!("Line {}: {}", line.unwrap_or(0), docs::code(&text));
+        let call = Piece::of_ops(ops).and_then(|piece| self.call(piece, (name, origin.clone())));
+        let statements = call.map_or_else(|| self.ops_in_full(ops), |call| quote!(#call;));
+        [comment(&origin), statements].into_iter().collect()
+    }
+
+    pub(super) fn ops_in_full(&mut self, ops: &[Op]) -> TokenStream {
+        let statements = ops.iter().map(|op| {
+            self.owner = match op {
+                Op::Check { property, .. } => {
+                    Some(self.plan.signature.properties[*property].to_string())
+                }
+                _ => target(op).map(|relation| self.plan.relations[&relation].name.clone()),
+            };
+            self.op(op)
+        });
+        statements.collect()
     }
 
     pub(super) fn guarded(&mut self, when: &Condition, body: TokenStream) -> TokenStream {
@@ -29,18 +73,23 @@ impl Scope<'_> {
 
     fn op(&mut self, op: &Op) -> TokenStream {
         match op {
-            Op::Check { property, cases } => self.check(*property, cases),
+            Op::Check { property, cases, .. } => self.check(*property, cases),
             Op::Let { local, purpose, value } => self.define(*local, *purpose, value),
             Op::Write { relation, when, change } => {
                 let change = self.change(*relation, change);
                 self.guarded(when, change)
             }
             Op::Expire { window, into } => {
-                let into = into
-                    .map(|into| self.field(into))
-                    .map_or(quote!(None), |into| quote!(Some(&mut #into)));
-                let window = self.field(*window);
-                quote!(#window.expire(&self.context.clock, #into);)
+                let is_table = |into: &RelationId| !self.plan.relations[into].layout.holds_sets();
+                let clear = into.filter(is_table).map(|into| {
+                    let (field, index) =
+                        (self.field(into), self.items.index(into, KeyColumns::NONE));
+                    quote!(#field.remove_all(#index, &[]);)
+                });
+                let into = into.map(|into| self.field(into));
+                let (window, into) =
+                    (self.field(*window), into.map_or(quote!(None), |it| quote!(Some(&mut #it))));
+                quote!(#clear #window.expire(&self.context.clock, #into);)
             }
             Op::Refresh(relation) => match &self.plan.relations[relation].derivation {
                 Some(Derivation::Mirror(table)) => {
@@ -52,19 +101,16 @@ impl Scope<'_> {
                     quote!(self.#refresh();)
                 }
             },
-            Op::Rest { idler, busy, windows } => {
-                let idler = number(*idler);
-                let alarms = windows
-                    .iter()
-                    .filter(|_| *busy != Condition::ALWAYS)
-                    .map(|&window| self.field(window));
-                let alarms = quote!(#(self.context.agenda.wake_for(#idler, &#alarms);)*);
-                let wake = self.guarded(busy, quote!(self.context.agenda.wake(#idler);));
+            Op::Sleep { task, busy, windows } => {
+                let (task, alarms) =
+                    (number(*task), windows.iter().map(|&window| self.field(window)));
+                let alarms = quote!(#(self.context.agenda.wake_for(#task, &#alarms);)*);
+                let wake = self.guarded(busy, quote!(self.context.agenda.wake(#task);));
                 if alarms.is_empty() { wake } else { quote!(#wake else { #alarms }) }
             }
-            Op::Settle(relation) => {
+            Op::ClearDelta(relation) => {
                 let field = self.field(*relation);
-                quote!(#field.settle();)
+                quote!(#field.clear_delta();)
             }
         }
     }
@@ -90,7 +136,8 @@ impl Scope<'_> {
 
     fn change(&mut self, relation: RelationId, change: &Change) -> TokenStream {
         let field = self.field(relation);
-        let is_flag = self.plan.relations[&relation].layout == Layout::Flag;
+        let layout = &self.plan.relations[&relation].layout;
+        let is_flag = *layout == Layout::Flag;
         let local = |scope: &Self, local| scope.locals[local].clone();
         let (method, arguments) = match change {
             Change::Edit(edits) => return self.edits(edits, &field),
@@ -98,10 +145,13 @@ impl Scope<'_> {
             Change::Remove(_) if is_flag => (quote!(set), quote!(false)),
             Change::Put(_, value) if is_flag => (quote!(set), self.condition(value)),
             Change::Insert(row) => (quote!(insert), self.row(row)),
-            Change::Remove(pattern) if pattern.contains(&None) => {
-                (quote!(remove_all), self.pattern(pattern))
+            Change::Remove(row) => (quote!(remove), self.row(row)),
+            Change::RemoveAll(key) => {
+                let index = matches!(layout, Layout::Table(_))
+                    .then(|| self.items.index(relation, key.columns));
+                let (index, key) = (index.into_iter(), self.row(&key.values));
+                (quote!(remove_all), quote!(#(#index,)* #key))
             }
-            Change::Remove(row) => (quote!(remove), self.row(row.iter().flatten())),
             Change::Put(row, value) => {
                 let (row, value) = (self.row(row), self.condition(value));
                 (quote!(put), quote!(#row, #value))
@@ -134,20 +184,23 @@ impl Scope<'_> {
     pub(super) fn refresh(
         &mut self,
         view: RelationId,
-        suspects: &Search,
+        dirty: &Search,
         test: &Condition,
     ) -> TokenStream {
         let (field, columns) = (self.field(view), &self.plan.relations[&view].columns);
-        let suspects = self.each(suspects, &quote!(suspects.add));
+        (self.owner, self.is_filter) = (Some(self.plan.relations[&view].name.clone()), true);
+        let dirty = self.each(dirty, &quote!(dirty.add));
+        self.is_filter = false;
         let (row, unpack, put) = self.with_row(columns, |scope| {
             let row = scope.row(&(0..columns.len()).map(Operand::Bound).collect_vec());
             let test = scope.condition(test);
-            quote!(#field.put(#row, #test);)
+            let belongs = scope.claim("belongs");
+            quote!(let #belongs = #test; #field.put(#row, #belongs);)
         });
         quote! {
-            let mut suspects = Suspects::default();
-            #suspects
-            for #row in suspects.rows() { #unpack #put }
+            let mut dirty = DirtyRows::default();
+            #dirty
+            for #row in dirty.rows() { #unpack #put }
         }
     }
 
@@ -161,32 +214,33 @@ impl Scope<'_> {
 
     /// If `stops`, the sink leaves the search.
     fn search(&mut self, search: &Search, stops: bool, sink: Sink) -> TokenStream {
-        let step = |step: &Step| match step {
-            Step::Found(values) => sink(self, values),
-            Step::If(condition, body) => {
+        let branch = |branch: &Branch| match branch {
+            Branch::Found(values) => sink(self, values),
+            Branch::If(condition, body) => {
                 let body = self.search(body, stops, sink);
                 self.guarded(condition, body)
             }
-            Step::For(rows, body) => {
+            Branch::For(rows, body) => {
                 let source = self.rows(rows);
                 let (row, unpack, inner) =
                     self.with_row(&rows.names, |scope| scope.search(body, stops, sink));
+                let first =
+                    if rows.access == Access::Sorted { quote!(next()) } else { quote!(first()) };
                 match (stops && always_finds(body), unpack.is_empty()) {
-                    (true, true) => quote!(if !#source.is_empty() { #inner }),
-                    (true, false) => quote!(if let Some(#row) = #source.first() { #unpack #inner }),
+                    (true, true) => quote!(if #source.#first.is_some() { #inner }),
+                    (true, false) => quote!(if let Some(#row) = #source.#first { #unpack #inner }),
                     (false, _) => quote!(for #row in #source { #unpack #inner }),
                 }
             }
         };
-        search.iter().map(step).collect()
+        search.iter().map(branch).collect()
     }
 
     fn check(&mut self, property: usize, cases: &[Case]) -> TokenStream {
-        let cases = merged(cases);
         let needs_exit = cases.len() > 1
             || matches!(&cases[0].witness, Witness::Search(search) if !is_linear(search));
         let exit = needs_exit.then(|| quote!(break 'check;));
-        let property = property_constant(self.plan, property);
+        let property = self.items.properties[property].clone();
         let report = |case: &Case, values: Vec<TokenStream>| {
             let names = case.variables.iter().map(|name| string(name));
             quote!(self.context.report(property::#property, &[#((#names, #values)),*]); #exit)
@@ -196,13 +250,16 @@ impl Scope<'_> {
                 report(case, values.iter().map(|value| scope.optional(value.as_ref())).collect())
             }),
             Witness::Set(query) => {
-                let count = number(case.variables.len());
-                let witness =
-                    self.set_then(query, |set| quote!(#set.witness(#count, &self.context.codes)));
-                let values =
-                    (0..case.variables.len()).map(number).map(|at| quote!(witness[#at].as_deref()));
-                let report = report(case, values.collect());
-                quote!(if let Some(witness) = #witness { #report })
+                let (names, set) =
+                    (case.variables.iter().map(|it| string(it)), self.claim("offenders"));
+                let members = self.set_then(query, |set| set);
+                self.release(&set);
+                let report =
+                    quote!(self.context.report_member(property::#property, &[#(#names),*], &#set));
+                match &exit {
+                    Some(exit) => quote!(let #set = #members; if #report { #exit }),
+                    None => quote!(let #set = #members; #report;),
+                }
             }
         });
         let body: TokenStream = body.collect();
@@ -210,51 +267,26 @@ impl Scope<'_> {
     }
 }
 
-/// Turns searches whose results need no loop into one condition, and drops unreachable cases.
-fn merged(cases: &[Case]) -> Vec<Case> {
-    let mut joined: Vec<Case> = Vec::new();
-    for case in cases {
-        match (joined.last_mut(), &case.witness) {
-            (Some(Case { witness: Witness::Search(last), .. }), _) if always_finds(last) => break,
-            (Some(Case { witness: Witness::Search(last), variables }), Witness::Search(search))
-                if *variables == case.variables =>
-            {
-                last.extend_from_slice(search);
-            }
-            _ => joined.push(case.clone()),
-        }
+/// The relation that an op is for, if it is part of an update.
+fn target(op: &Op) -> Option<RelationId> {
+    if let Op::Let { purpose: it, .. } | Op::Write { relation: it, .. } = op {
+        Some(*it)
+    } else {
+        None
     }
-    let condense = |mut case: Case| {
-        if let Witness::Search(search) = &mut case.witness
-            && let Ok(result) = results(search).into_iter().all_equal_value()
-            && !result.iter().any(|value| matches!(value, Some(Operand::Bound(_))))
-        {
-            let found = vec![Step::Found(result.to_vec())];
-            *search = if always_finds(search) {
-                found
-            } else {
-                vec![Step::If(Condition::Finds(search.clone()), found)]
-            };
-        }
-        case
-    };
-    joined.into_iter().map(condense).collect()
 }
 
-fn results(search: &Search) -> Vec<&[Option<Operand>]> {
-    let results = search.iter().flat_map(|step| match step {
-        Step::Found(values) => vec![values.as_slice()],
-        Step::If(_, body) | Step::For(_, body) => results(body),
-    });
-    results.collect()
+fn abridged(formula: &str) -> String {
+    let end = formula.char_indices().nth(LONGEST_FORMULA);
+    end.map_or(formula.into(), |(end, _)| format!("{} ...", &formula[..end]))
 }
 
 /// Whether a search ends by itself after its first result.
 fn is_linear(search: &Search) -> bool {
     match search.as_slice() {
-        [Step::Found(_)] => true,
-        [Step::If(_, body)] => is_linear(body),
-        [Step::For(_, body)] => matches!(body[..], [Step::Found(_)]),
+        [Branch::Found(_)] => true,
+        [Branch::If(_, body)] => is_linear(body),
+        [Branch::For(_, body)] => matches!(body[..], [Branch::Found(_)]),
         _ => false,
     }
 }

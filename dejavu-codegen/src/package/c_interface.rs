@@ -1,7 +1,8 @@
 //! The C header, and the list of functions that the runtime exports for it.
 
 use super::PackageName;
-use crate::names::{UniqueNames, event_methods};
+use crate::names::event_methods;
+use dejavu_planner::UniqueNames;
 use dejavu_runtime::Signature;
 use itertools::Itertools;
 

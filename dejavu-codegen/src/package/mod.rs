@@ -16,8 +16,8 @@ pub use name::PackageName;
 pub use report::Report;
 pub use spec_file::{SpecFile, read_source};
 
-use crate::Plan;
 use c_interface::CInterface;
+use dejavu_planner::Plan;
 use dejavu_syntax::Spec;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -48,7 +48,7 @@ pub struct Package {
 impl Package {
     pub fn new(spec: &Spec, plan: &Plan, name: &PackageName, workspace: Workspace) -> Self {
         let library = name.library();
-        let c = CInterface::new(plan.signature(), name);
+        let c = CInterface::new(&plan.signature, name);
         let header = c.header_path();
         let own = [
             ("Cargo.toml", manifest::root(name, workspace)),

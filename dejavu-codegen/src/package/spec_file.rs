@@ -1,7 +1,7 @@
 //! Reads a spec from a file and compiles it.
 
 use super::{Package, PackageName, Report, Workspace};
-use crate::Plan;
+use dejavu_planner::Plan;
 use dejavu_syntax::limits::{MAX_SOURCE_BYTES, source_too_long};
 use dejavu_syntax::{Diagnostic, Parsed, Spec};
 use std::fs::File;
@@ -21,7 +21,7 @@ impl SpecFile {
         let report = |diagnostics| Report::new(diagnostics, path, &source);
         let Parsed { spec, diagnostics } = dejavu_syntax::parse(&source);
         let Some(spec) = spec else { return Err(report(diagnostics)) };
-        match crate::compile(&spec) {
+        match dejavu_planner::compile(&spec) {
             Ok(plan) => Ok(Self { spec, plan, warnings: report(diagnostics) }),
             Err(errors) => Err(report([errors, diagnostics].concat())),
         }

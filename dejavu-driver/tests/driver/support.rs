@@ -4,7 +4,7 @@ use dejavu_driver::{Check, Options, Status};
 use dejavu_runtime::phase::Phase;
 use dejavu_runtime::{
     Binding, Context, EventError, EventSignature, Label, Monitor, Number, Relation, Signature,
-    Table, Time, Verdict, Violation,
+    Storage, Table, Time, Type, Verdict, Violation,
 };
 use std::path::PathBuf;
 use tempfile::TempDir;
@@ -20,7 +20,7 @@ pub struct Files {
 impl Default for Files {
     fn default() -> Self {
         let (context, violations) = Default::default();
-        Self { has_time_bound: false, context, open: Table::new(1), violations }
+        Self { has_time_bound: false, context, open: Table::new(&[Type::Text]), violations }
     }
 }
 
@@ -78,8 +78,12 @@ impl Monitor for Files {
         Self { has_time_bound: self.has_time_bound, ..Self::default() }
     }
 
+    fn storage(&self) -> Storage {
+        Storage::new(1, &[(self.has_time_bound.into(), 1)])
+    }
+
     fn labels(&self) -> Vec<Label<'_>> {
-        vec![Label::primary("open", "[open(f, \"r\"), close(f))")]
+        vec![Label::saved("open", "[open(f, \"r\"), close(f))", 1)]
     }
 
     fn parts(&self) -> (&Context, Vec<&dyn Relation>) {

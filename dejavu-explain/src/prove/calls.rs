@@ -1,11 +1,11 @@
 //! Follows macros, `@` and rules, without a node for each step of a long chain.
 
-use super::{Prover, Reason, Remark, Step};
+use super::prover::{Prover, Reason, Remark, Step};
 use crate::claim::Claim;
 use crate::probe::Answer;
-use crate::syntax::{expansion, parameters};
+use crate::scope::is_rule;
 use crate::tree::{Basis, Binding, Value};
-use dejavu_syntax::ast::{Callee, Definition, FormulaKind, Term};
+use dejavu_syntax::tree::{FormulaKind, Rule, Target, Term, Variable};
 use std::iter;
 
 /// A longer chain of macros and `@` is shown by its two ends.
@@ -27,26 +27,24 @@ impl Prover<'_, '_> {
     }
 
     fn unwrap(&self, claim: &Claim) -> Option<Claim> {
-        match (&claim.formula.kind, self.scope.call(&claim.formula)) {
+        match (&claim.formula.kind, claim.formula.target()) {
             (FormulaKind::Previous(operand), _) if claim.to > 1 => {
                 Some(claim.part(operand, claim.holds, claim.from.max(2) - 1..=claim.to - 1))
             }
-            (_, Some((Callee::Macro(definition), arguments))) => {
-                Some(claim.operand(&expansion(definition, arguments), claim.holds))
-            }
+            (_, Some(Target::Macro(body))) => Some(claim.operand(body, claim.holds)),
             _ => None,
         }
     }
 
     /// A recursive rule is explained where it last changed, and by induction from there on.
-    pub(super) fn rule(&mut self, claim: &mut Claim, rule: &Definition) -> Step<Reason> {
+    pub(super) fn rule(&mut self, claim: &mut Claim, rule: &Rule) -> Step<Reason> {
         if !claim.is_closed() {
             return Ok(Reason::Leaf(Basis::Summary));
         }
-        let bind = |(name, value): (&str, _)| Binding { variable: name.into(), value };
-        let values: Vec<_> = parameters(rule).zip(arguments(claim)).map(bind).collect();
+        let bind = |(name, value): (&Variable, _)| Binding { variable: name.to_string(), value };
+        let values: Vec<_> = rule.parameters.iter().zip(arguments(claim)).map(bind).collect();
         let body = Claim::new(&rule.body, claim.holds, claim.events(), &values);
-        if !self.scope.reaches(&rule.body, &|part| self.scope.is_rule(part)) {
+        if !rule.body.parts().any(is_rule) {
             return Ok(Reason::Because(vec![body], None));
         }
         if self.calls.iter().any(|above| covers(above, claim)) {
@@ -74,18 +72,18 @@ impl Prover<'_, '_> {
 fn arguments(call: &Claim) -> impl Iterator<Item = Value> {
     call.formula.terms().into_iter().map(|term| match term {
         Term::Constant { text, .. } => Value::Text(text.clone()),
-        Term::Variable(name) => call.value(&name.text).unwrap_or(&Value::Every).clone(),
+        Term::Variable(variable) => call.value(&variable.name).unwrap_or(&Value::Every).clone(),
     })
 }
 
 /// Whether one claim about a rule includes another, which ends earlier.
 fn covers(above: &Claim, below: &Claim) -> bool {
-    let (FormulaKind::Call { name, .. }, FormulaKind::Call { name: other, .. }) =
+    let (FormulaKind::Call { callee, .. }, FormulaKind::Call { callee: other, .. }) =
         (&above.formula.kind, &below.formula.kind)
     else {
         return false;
     };
-    (&name.text, above.holds) == (&other.text, below.holds)
+    (&callee.name.text, above.holds) == (&other.name.text, below.holds)
         && arguments(above).eq(arguments(below))
         && above.from <= below.from
         && below.to < above.to

@@ -1,10 +1,11 @@
 //! Picks the operands that decide.
 
-use super::{Prover, Reason, Step};
+use super::prover::{Prover, Reason, Step};
 use crate::claim::Claim;
 use crate::probe::Answer;
+use crate::scope::is_local;
 use crate::tree::Basis;
-use dejavu_syntax::ast::{Callee, FormulaKind};
+use dejavu_syntax::tree::FormulaKind;
 use itertools::Itertools;
 
 impl Prover<'_, '_> {
@@ -29,8 +30,8 @@ impl Prover<'_, '_> {
     /// Each alternative is a list of claims that would be a reason. Those that need only the last
     /// few events come first, being simpler to read and to test.
     pub(super) fn first_that_holds(&mut self, alternatives: Vec<Vec<Claim>>) -> Step<Reason> {
-        let is_local = |all: &Vec<Claim>| all.iter().all(|it| self.scope.is_local(&it.formula));
-        let (local, others): (Vec<_>, Vec<_>) = alternatives.into_iter().partition(is_local);
+        let are_local = |all: &Vec<Claim>| all.iter().all(|it| is_local(&it.formula));
+        let (local, others): (Vec<_>, Vec<_>) = alternatives.into_iter().partition(are_local);
         for stage in [local, others] {
             // Ask for every answer before stopping for any, so that one pass gives them all.
             let answers = stage.iter().flatten().map(|claim| self.test(claim)).collect_vec();
@@ -44,7 +45,7 @@ impl Prover<'_, '_> {
                 let mut cases = claims.iter().zip(answers).filter_map(|pair| match pair {
                     // Formulas are commonly true of few values, so those are the cases to show.
                     (Claim { holds: false, .. }, Answer::Fails { last, .. }) => last.case(),
-                    (claim, Answer::Fails { last, .. }) if !self.is_event(claim) => {
+                    (claim, Answer::Fails { last, .. }) if claim.formula.event().is_none() => {
                         last.case().filter(|_| last.unseen.is_none())
                     }
                     _ => None,
@@ -56,9 +57,5 @@ impl Prover<'_, '_> {
             }
         }
         Ok(Reason::Leaf(Basis::Summary))
-    }
-
-    fn is_event(&self, claim: &Claim) -> bool {
-        matches!(self.scope.call(&claim.formula), Some((Callee::Event(_), _)))
     }
 }

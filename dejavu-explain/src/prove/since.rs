@@ -1,6 +1,6 @@
 //! Finds the events that decide `S`, and the operators that are defined by it.
 
-use super::{Prover, Reason, Remark, Step};
+use super::prover::{Prover, Reason, Remark, Step};
 use crate::claim::{Claim, Events};
 use crate::probe::{Answer, Failure};
 use crate::tree::{Basis, Timing};

@@ -1,17 +1,17 @@
 //! Finds values for quantified variables.
 
-use super::{Prover, Reason, Step};
+use super::prover::{Prover, Reason, Step};
 use crate::claim::{Claim, value_of};
 use crate::probe::{Answer, Failure};
-use crate::scope::Scope;
-use crate::syntax::{expansion, variable_name};
+use crate::scope::Prefix;
 use crate::tree::{Basis, Binding, Citation, Value};
-use dejavu_syntax::ast::{Callee, Formula, FormulaKind, Quantifier};
+use dejavu_syntax::ast::{FormulaKind, Quantifier};
+use dejavu_syntax::tree::{Formula, Target};
 
 impl Prover<'_, '_> {
     pub(super) fn quantifier(&mut self, claim: &Claim, kind: Quantifier) -> Step<Reason> {
         let hint = std::mem::take(&mut self.hint);
-        let prefix = self.scope.prefix(kind, &claim.formula);
+        let prefix = Prefix::of(kind, &claim.formula);
         let [body, matrix] = [prefix.body, prefix.matrix()].map(|p| claim.operand(p, claim.holds));
         if claim.holds == (kind == Quantifier::Forall) {
             let is_enough = prefix.confined.is_none() || matches!(self.test(&body)?, Answer::Holds);
@@ -61,8 +61,7 @@ impl Prover<'_, '_> {
         let mut given = Vec::new();
         if claim.from == claim.to && !claim.is_closed() {
             let event = self.passes.recording.cite(claim.to)?;
-            let mut demands =
-                Demands { scope: self.scope, claim, event: &event, given: &mut given };
+            let mut demands = Demands { claim, event: &event, given: &mut given };
             if !demands.are_met(&claim.formula, !claim.holds) {
                 return Ok(Answer::Holds);
             }
@@ -78,7 +77,6 @@ impl Prover<'_, '_> {
 
 /// What a formula demands of the current event.
 struct Demands<'a> {
-    scope: Scope<'a>,
     claim: &'a Claim,
     event: &'a Citation,
     /// The values that this forces on the open variables.
@@ -89,20 +87,17 @@ impl Demands<'_> {
     /// If not, `formula` cannot have this truth value.
     fn are_met(&mut self, formula: &Formula, truth: bool) -> bool {
         use FormulaKind::*;
-        match (&formula.kind, self.scope.call(formula), truth) {
+        match (&formula.kind, formula.target(), truth) {
             (Not(operand), ..) => self.are_met(operand, !truth),
             (And(all), _, true) | (Or(all), _, false) => all.iter().all(|p| self.are_met(p, truth)),
             (Implies(p, q), _, false) => self.are_met(p, true) && self.are_met(q, false),
-            (_, Some((Callee::Macro(definition), arguments)), _) => {
-                self.are_met(&expansion(definition, arguments), truth)
-            }
-            (Call { name, arguments }, Some((Callee::Event(_), _)), true) => {
-                if name.text != self.event.name {
+            (_, Some(Target::Macro(body)), _) => self.are_met(body, truth),
+            (Call { callee, arguments }, Some(Target::Event(_)), true) => {
+                if callee.name.text != self.event.name {
                     return false;
                 }
-                for (variable, text) in arguments.iter().map(variable_name).zip(&self.event.values)
-                {
-                    if let Some(variable) = variable
+                for (term, text) in arguments.iter().zip(&self.event.values) {
+                    if let Some(variable) = term.variable().map(|it| &*it.name)
                         && self.claim.value(variable) == Some(&Value::Every)
                         && value_of(self.given, variable).is_none()
                     {

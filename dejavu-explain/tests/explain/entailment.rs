@@ -4,11 +4,14 @@
 use dejavu_explain::{Binding, Node, Value};
 use dejavu_oracle::Oracle;
 use dejavu_runtime::Time;
+use dejavu_syntax::Spec;
 use dejavu_syntax::ast::{
-    Bound, Callee, Comparison, Definition, Domain, Formula, FormulaKind, Quantifier, Spec, Term,
+    Bound, Comparison, Definition, Domain, Formula, FormulaKind, Quantifier, Term,
 };
+use dejavu_syntax::{ast::Name, tree};
 use itertools::Itertools;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::mem::discriminant;
 
 pub type Values = BTreeMap<String, String>;
@@ -23,8 +26,41 @@ pub struct Entailment<'a, 's> {
     pub node: &'a Node,
 }
 
-pub fn syntax(node: &Node) -> &Formula {
-    node.syntax.as_ref().unwrap()
+/// A node's formula as the naive evaluator reads it. That looks up macros itself.
+pub fn syntax(node: &Node) -> Formula {
+    written(node.syntax.as_ref().unwrap())
+}
+
+fn written(resolved: &tree::Formula) -> Formula {
+    let name = |it: &dyn Display| Name { text: it.to_string(), span: resolved.span };
+    let term = |term: &tree::Term| match term {
+        Term::Variable(variable) => Term::Variable(name(variable)),
+        Term::Constant { text, span } => Term::Constant { text: text.clone(), span: *span },
+    };
+    let kind = match &resolved.kind {
+        _ if resolved.macro_name() == Some("seen") => return written(resolved.children()[0]),
+        FormulaKind::Call { callee, arguments } => FormulaKind::Call {
+            callee: name(callee),
+            arguments: arguments.iter().map(term).collect(),
+        },
+        FormulaKind::Compare { left, operator, right } => {
+            FormulaKind::Compare { left: term(left), operator: *operator, right: term(right) }
+        }
+        &FormulaKind::Quantified { quantifier, domain, ref variable, ref body } => {
+            FormulaKind::Quantified {
+                quantifier,
+                domain,
+                variable: name(variable),
+                body: written(body).into(),
+            }
+        }
+        kind => kind.with_operands(resolved.operands().into_iter().map(written).collect()),
+    };
+    Formula { kind, span: resolved.span }
+}
+
+fn called<'a>(definitions: &'a [Definition], name: &Name) -> Option<&'a Definition> {
+    definitions.iter().find(|definition| definition.head.name.text == name.text)
 }
 
 pub fn text(value: &Value) -> Option<String> {
@@ -51,7 +87,7 @@ pub fn formula(kind: FormulaKind) -> Formula {
 }
 
 pub fn equation(variable: &str, text: String) -> Formula {
-    let name = dejavu_syntax::ast::Name { text: variable.into(), span: Default::default() };
+    let name = Name { text: variable.into(), span: Default::default() };
     let right = Term::Constant { text, span: name.span };
     formula(FormulaKind::Compare { left: Term::Variable(name), operator: Comparison::Equal, right })
 }
@@ -117,7 +153,7 @@ impl Entailment<'_, '_> {
         let choices = choices.multi_cartesian_product().map(Values::from_iter);
         let mut parts =
             choices.filter(|it| !is_excepted(node, it)).cartesian_product(node.from..=node.to);
-        parts.find(|(values, step)| self.unfold(syntax(node), values, *step) != Some(node.holds))
+        parts.find(|(values, step)| self.unfold(&syntax(node), values, *step) != Some(node.holds))
     }
 
     /// The values that the node and its children name, and one that stands for all others.
@@ -129,15 +165,14 @@ impl Entailment<'_, '_> {
 
     /// Opens the node's own quantifiers or rule.
     fn unfold(&mut self, top: &Formula, values: &Values, step: u64) -> Truth {
-        let property = &self.spec.properties[self.property];
+        let property = &self.spec.written.properties[self.property];
         let (quantifier, domain, variable, body) = match &top.kind {
             FormulaKind::Quantified { quantifier, domain, variable, body } => {
                 (*quantifier, *domain, &variable.text, body)
             }
-            FormulaKind::Call { name, .. }
-                if let Some(Callee::Rule(rule)) = self.spec.callee(property, &name.text) =>
+            FormulaKind::Call { callee: name, .. }
+                if let Some(rule) = called(&property.rules, name) =>
             {
-                let rule = &property.rules[rule];
                 return self.truth(&rule.body, &parameters(rule, top, values), step);
             }
             _ => return self.truth(top, values, step),
@@ -179,16 +214,17 @@ impl Entailment<'_, '_> {
         let mut children = self.node.children.iter().filter(|it| (it.from..=it.to).contains(&step));
         let child = children.find(|child| {
             // Under a lower-case quantifier, a claim may put "has been seen" before the body.
-            let is_confined = syntax(child).span == top.span
+            let whole = &syntax(child);
+            let is_confined = whole.span == top.span
                 && matches!(
-                    (&top.kind, &syntax(child).kind),
+                    (&top.kind, &whole.kind),
                     (
                         FormulaKind::Quantified { .. },
                         FormulaKind::Implies(..) | FormulaKind::And(_)
                     )
                 );
-            let operands = syntax(child).operands();
-            let claim = if is_confined { operands[1] } else { syntax(child) };
+            let operands = whole.operands();
+            let claim = if is_confined { operands[1] } else { whole };
             let mut claimed = known(&child.bindings);
             (claim.span, discriminant(&claim.kind)) == (wanted.span, discriminant(&wanted.kind))
                 && unify(claim, &mut claimed, wanted, values)
@@ -221,14 +257,10 @@ impl Entailment<'_, '_> {
             Iff(p, q) => Some(now(p)? == now(q)?),
             Previous(_) if step == 1 => Some(false),
             Previous(p) => self.truth(p, values, step - 1),
-            Call { name, .. } => {
-                match self.spec.callee(&self.spec.properties[self.property], &name.text) {
-                    Some(Callee::Macro(it)) => {
-                        self.truth(&it.body, &parameters(it, formula, values), step)
-                    }
-                    _ => None,
-                }
-            }
+            Call { callee: name, .. } => match called(&self.spec.written.macros, name) {
+                Some(it) => self.truth(&it.body, &parameters(it, formula, values), step),
+                _ => None,
+            },
             // The children are about the node's own operator.
             _ if formula.span != syntax(self.node).span => None,
             Once(_, p) => self.since(formula, None, (p, true), values, step),

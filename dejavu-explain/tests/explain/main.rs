@@ -18,7 +18,7 @@ fn parse(text: &str) -> Spec {
 fn explain_last(spec: &str, trace: &str) -> Explanation {
     let (spec, file) = (parse(spec), tempfile::NamedTempFile::new().unwrap());
     std::fs::write(&file, trace).unwrap();
-    let timed = spec.first_time_bound().is_some();
+    let timed = spec.first_time_bound(&spec.properties).is_some();
     let options = TraceOptions { timed, ..TraceOptions::new([file.path()]) };
     let last = trace.lines().filter(|line| !line.is_empty()).count() as u64;
     let mut explanation = dejavu_explain::explain(&spec, &options, &[(0, last)]).unwrap().remove(0);

@@ -7,7 +7,8 @@ use dejavu_driver::TraceOptions;
 use dejavu_explain::{Basis, DEFAULT_DEPTH, Explanation, Node, Value};
 use dejavu_oracle::{Case, Event, Oracle, generate};
 use dejavu_runtime::Time;
-use dejavu_syntax::ast::{Callee, Domain, FormulaKind, Name, Quantifier, Spec};
+use dejavu_syntax::Spec;
+use dejavu_syntax::ast::{Domain, FormulaKind, Name, Quantifier};
 use itertools::Itertools;
 use std::{env, fs, io};
 
@@ -27,7 +28,7 @@ fn check(seed: u64) -> Vec<Basis> {
     let mut case = generate::case(seed);
     case.trace.truncate(LONGEST_TRACE);
     let spec = crate::parse(&case.spec);
-    if dejavu_codegen::compile(&spec).is_err() {
+    if dejavu_planner::compile(&spec).is_err() {
         return Vec::new();
     }
     let faults = Oracle::new(&spec, &case.trace).faults().to_vec();
@@ -120,13 +121,8 @@ impl Checker<'_, '_> {
     }
 
     fn is_atom(&self, node: &Node) -> bool {
-        let property = &self.spec.properties[self.property];
-        match &syntax(node).kind {
-            FormulaKind::Call { name, .. } => {
-                matches!(self.spec.callee(property, &name.text), Some(Callee::Event(_)))
-            }
-            _ => syntax(node).operands().is_empty(),
-        }
+        let formula = node.syntax.as_ref().unwrap();
+        formula.event().is_some() || (formula.target().is_none() && formula.operands().is_empty())
     }
 
     fn is_true(&mut self, node: &Node) -> bool {
@@ -135,7 +131,7 @@ impl Checker<'_, '_> {
             formula(FormulaKind::And(all.collect()))
         });
         let truth = formula(FormulaKind::Constant(node.holds));
-        let claim = formula(FormulaKind::Iff(syntax(node).clone().into(), truth.into()));
+        let claim = formula(FormulaKind::Iff(syntax(node).into(), truth.into()));
         let mut claim = formula(FormulaKind::Or(exceptions.chain([claim]).collect()));
         for open in node.bindings.iter().filter(|binding| binding.value == Value::Every) {
             let (quantifier, domain) = (Quantifier::Forall, Domain::All);
@@ -152,7 +148,7 @@ impl Checker<'_, '_> {
 /// Whether `above` claims the same of the same call, also at a later event.
 fn includes(above: &Node, below: &Node) -> bool {
     let call = |node: &Node| {
-        let FormulaKind::Call { name, arguments } = &syntax(node).kind else { return None };
+        let FormulaKind::Call { callee: name, arguments } = &syntax(node).kind else { return None };
         let values = arguments.iter().map(|term| value(term, &known(&node.bindings)));
         Some((name.text.clone(), values.collect::<Option<Vec<_>>>()?, node.holds))
     };

@@ -5,8 +5,8 @@ mod expression;
 
 use crate::program::{Program, Type, Variable};
 use clause::Scope;
-use dejavu_codegen::UniqueNames;
 use dejavu_codegen::emit::{docs, format};
+use dejavu_planner::UniqueNames;
 use expression::constant;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};

@@ -3,8 +3,8 @@
 //! Every diagram has the same variables: 32 bits for each slot, most significant first, with the
 //! slots interleaved so that an equality between two of them stays small.
 
-use super::codes::UNSEEN;
-use super::{Runs, Slot};
+use super::runs::{Runs, UNSEEN};
+use crate::state::Slot;
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable, op_function};
 use hashbrown::HashMap;
 use std::sync::Arc;

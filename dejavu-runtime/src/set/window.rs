@@ -1,8 +1,15 @@
 //! Sets whose members expire.
 
-use super::{Codes, Column, Set, SetMap, Usage};
-use crate::relation::{Content, Relation, Size};
-use crate::{Clock, Lifetime, Meter, Time};
+use super::algebra::{Column, Set};
+use super::codes::Codes;
+use super::map::SetMap;
+use super::sweep::Usage;
+use crate::clock::{Clock, Lifetime};
+use crate::context::Context;
+use crate::meter::Meter;
+use crate::relation::{Relation, Size};
+use crate::state::Content;
+use crate::time::Time;
 use std::collections::VecDeque;
 
 /// A set whose members expire unless they are inserted again. Its slots are its columns.
@@ -84,7 +91,7 @@ impl Relation for SetWindow {
         &self.meter
     }
 
-    fn show(&self, codes: &Codes) -> Vec<String> {
+    fn show(&self, Context { codes, .. }: &Context) -> Vec<String> {
         let lines = self.slices.iter().flat_map(|(start, slice)| {
             let lines = slice.show(self.arity, codes, |prefix| {
                 (0..self.arity).map(|at| prefix.get(at).copied().flatten()).collect()

@@ -28,12 +28,12 @@ impl Edits {
     }
 }
 
-/// The rows of a derived table that have to be tested again.
+/// The rows of a view that have to be tested again.
 #[derive(Debug, Default)]
-pub struct Suspects(SmallVec<[Row; Self::RECENT]>);
+pub struct DirtyRows(SmallVec<[Row; Self::RECENT]>);
 
-impl Suspects {
-    /// One event tends to raise the same few suspects for several reasons.
+impl DirtyRows {
+    /// One event tends to touch the same few rows for several reasons.
     const RECENT: usize = 8;
 
     #[inline]

@@ -1,46 +1,42 @@
-//! A table as plain rows, without its indexes.
+//! Tables as plain rows of text, without their indexes.
 
-use super::{Members, Table};
-use crate::relation::{Content, Relation, Size, show_row};
-use crate::row::{KeyColumns, Row, Values};
-use crate::{Codes, Meter, Text, Time};
+use super::extremum::Extremum;
+use super::rows::{Members, Table};
+use crate::context::Context;
+use crate::meter::Meter;
+use crate::relation::{Relation, Size, show_row};
+use crate::row::{KeyColumns, Row, Types, Values};
+use crate::state::Content;
+use crate::value::Text;
+
+/// Sorted, so that nothing depends on a hash seed.
+fn save<'a>(
+    types: &Types,
+    key: KeyColumns,
+    rows: impl Iterator<Item = (&'a Row, &'a Row)>,
+) -> Content {
+    let texts = |(values, rest)| types.texts(key.join(types.arity(), values, rest));
+    let mut rows: Vec<_> = rows.map(texts).collect();
+    rows.sort_unstable();
+    Content::Rows(rows)
+}
+
+fn show(content: Content) -> Vec<String> {
+    let show = |row: &Vec<Text>| show_row(row.iter().map(|value| Some(value.as_str())));
+    match content {
+        Content::Rows(rows) => rows.iter().map(show).collect(),
+        Content::TimedRows(rows) => {
+            rows.iter().map(|(start, row)| format!("{} from {start}", show(row))).collect()
+        }
+        Content::Sets { .. } | Content::TimedSets(_) => unreachable!("a table holds rows"),
+    }
+}
 
 impl Table {
-    /// Every row, in an order that no hash seed affects.
-    fn all_rows(&self) -> Vec<Vec<Text>> {
-        let joined = |columns: KeyColumns, key: &Row, rest: &Row| -> Vec<Text> {
-            columns.join(self.arity, key, rest).into_iter().map(Text::from).collect()
-        };
-        let mut rows: Vec<_> = match &self.members {
-            Members::Hashed(rows) => rows.iter().map(|row| row.to_texts(self.arity)).collect(),
-            Members::Timed(window) => {
-                window.entries().map(|(_, row)| row.to_texts(self.arity)).collect()
-            }
-            Members::Records(records) => (records.holders.iter())
-                .map(|(key, rest)| joined(records.columns, key, rest))
-                .collect(),
-            Members::FirstIndex => {
-                // Groups keep their order, so a restored table gives the same witnesses.
-                let index = &self.indexes[0];
-                let rows = index.sorted().into_iter().flat_map(|(key, rows)| {
-                    rows.iter().map(move |rest| joined(index.columns, &key, rest))
-                });
-                return rows.collect();
-            }
-        };
-        rows.sort_unstable();
-        rows
-    }
-
-    fn load_row(&mut self, row: &[Text]) -> Option<()> {
-        let row: Values = row.iter().map(Text::as_str).collect();
-        (row.len() == self.arity).then(|| self.insert(&row))
-    }
-
-    fn load_timed_row(&mut self, start: Time, row: &[Text]) -> Option<()> {
-        let Members::Timed(window) = &mut self.members else { return None };
-        window.start = start;
-        self.load_row(row)
+    fn load_row(&mut self, texts: &[Text]) -> Option<()> {
+        let row = self.types.load(texts)?;
+        self.insert(&row.unpack(texts.len()).collect::<Values>());
+        Some(())
     }
 }
 
@@ -51,44 +47,70 @@ impl Relation for Table {
         let own = match self.members {
             Members::FirstIndex => 0,
             Members::Hashed(_) => 1,
-            Members::Timed(_) | Members::Records(_) => 2,
+            Members::Timed(_) => 2,
         };
-        Size { rows: self.len, bytes: per_copy * (own + self.indexes.len() + self.rankings.len()) }
+        Size {
+            rows: self.len,
+            bytes: per_copy * (own + self.indexes.len() + 2 * self.sorted.len()),
+        }
     }
 
     fn meter(&self) -> &Meter {
         &self.meter
     }
 
-    fn show(&self, _: &Codes) -> Vec<String> {
-        let show = |row: &[Text]| show_row(row.iter().map(|value| Some(value.as_str())));
-        match self.save() {
-            Content::TimedRows(rows) => {
-                rows.iter().map(|(start, row)| format!("{} from {start}", show(row))).collect()
-            }
-            _ => self.all_rows().iter().map(|row| show(row)).collect(),
-        }
+    fn show(&self, _: &Context) -> Vec<String> {
+        show(self.save())
     }
 
     fn save(&self) -> Content {
+        let types = &self.types;
         match &self.members {
-            Members::Timed(window) => Content::TimedRows(
-                window.entries().map(|(start, row)| (start, row.to_texts(self.arity))).collect(),
-            ),
-            _ => Content::Rows(self.all_rows()),
+            Members::Hashed(rows) => save(types, KeyColumns::NONE, rows.iter().map(|it| (it, it))),
+            Members::FirstIndex => save(types, self.indexes[0].columns, self.indexes[0].iter()),
+            Members::Timed(window) => {
+                let texts = |row: &Row| types.texts(row.unpack(types.arity()));
+                Content::TimedRows(window.entries().map(|(at, row)| (at, texts(row))).collect())
+            }
         }
     }
 
     fn load(&mut self, content: Content) -> Option<()> {
         match content {
             Content::Rows(rows) if !matches!(self.members, Members::Timed(_)) => {
-                rows.iter().try_for_each(|row| self.load_row(row))?;
+                rows.iter().try_for_each(|row| self.load_row(row))
             }
             Content::TimedRows(rows) if rows.is_sorted_by_key(|(start, _)| *start) => {
-                rows.iter().try_for_each(|(start, row)| self.load_timed_row(*start, row))?;
+                rows.iter().try_for_each(|(start, row)| {
+                    let Members::Timed(window) = &mut self.members else { return None };
+                    window.start = *start;
+                    self.load_row(row)
+                })
             }
-            _ => return None,
+            _ => None,
         }
-        Some(())
+    }
+}
+
+impl Relation for Extremum {
+    fn size(&self) -> Size {
+        Size { rows: self.rows.len(), bytes: self.rows.len() * 4 * size_of::<Row>() }
+    }
+
+    fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    fn show(&self, _: &Context) -> Vec<String> {
+        show(self.save())
+    }
+
+    fn save(&self) -> Content {
+        save(&self.types, self.columns, self.rows.iter())
+    }
+
+    fn load(&mut self, content: Content) -> Option<()> {
+        let Content::Rows(rows) = content else { return None };
+        rows.iter().try_for_each(|texts| self.types.load(texts).map(|it| self.insert_packed(&it)))
     }
 }

@@ -1,6 +1,7 @@
 //! The places where evaluation from left to right can end.
 
-use dejavu_syntax::ast::{Formula, FormulaKind};
+use dejavu_syntax::ast::FormulaKind;
+use dejavu_syntax::tree::Formula;
 
 /// A subformula and its truth value.
 pub type Literal<'a> = (&'a Formula, bool);

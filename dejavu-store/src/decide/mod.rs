@@ -1,18 +1,19 @@
 //! Finds the atom that decided a verdict.
 //!
 //! Read from left to right with short cuts, a property's connectives end at one operand. Each way
-//! to end becomes a property of a derived spec, a *probe*, which is violated just when an event
+//! to end becomes a property of its own, a *probe*, which is violated just when an event
 //! leads there. The interpreter runs the probes, so the logic is not implemented again.
+//! Any operator but the connectives is an atom here, and a probe that cannot be planned is dropped.
 
+mod atoms;
 mod exits;
 mod probes;
 
-use crate::mentions::Mentions;
-use dejavu_codegen::{Interpreter, compile};
 use dejavu_driver::trace::Event;
+use dejavu_planner::{Interpreter, compile_properties};
 use dejavu_runtime::{Binding, Monitor, Violation};
 use dejavu_syntax::Spec;
-use dejavu_syntax::ast::Property;
+use dejavu_syntax::tree::Property;
 pub use probes::Probe;
 
 pub struct Decider {
@@ -29,15 +30,13 @@ impl Decider {
     pub fn new(spec: &Spec) -> Self {
         let (mut concerned, mut probes) = (vec![Vec::new(); spec.events.len()], Vec::new());
         for (index, property) in spec.properties.iter().enumerate() {
-            let atoms = Mentions::of(spec, property).atoms;
+            let atoms = atoms::of(property);
             atoms.iter().for_each(|atom| concerned[atom.event].push(index));
             probes.extend(probes::of(spec, index, &atoms));
         }
         concerned.iter_mut().for_each(Vec::dedup);
-        let mut derived = spec.clone();
-        let mut plan = |probes: &[(Probe, Property)]| {
-            derived.properties = probes.iter().map(|(_, property)| property.clone()).collect();
-            compile(&derived).ok()
+        let plan = |probes: &[(Probe, Property)]| {
+            compile_properties(spec, &Vec::from_iter(probes.iter().map(|it| it.1.clone()))).ok()
         };
         // An ordering can be cut off from its guard, and then that operand is never named.
         let plan = plan(&probes).or_else(|| {

@@ -1,10 +1,11 @@
-//! Writes the properties of the derived spec.
+//! Writes the probes of a property.
 
-use super::exits::{Exit, Literal, atom_count, exits};
-use crate::mentions::{Argument, Atom, split};
+use super::atoms::{Argument, Atom};
+use super::exits::{Exit, atom_count, exits};
 use dejavu_runtime::{Text, Value};
 use dejavu_syntax::Spec;
-use dejavu_syntax::ast::{Domain, Formula, FormulaKind, Name, Property, Quantifier, Span, Term};
+use dejavu_syntax::ast::{Quantifier, Span};
+use dejavu_syntax::tree::{Callee, Formula, FormulaKind, Property, Target, Term, Variable};
 use std::collections::BTreeSet;
 
 /// A property with more atoms times event patterns than this gets no probes.
@@ -33,7 +34,7 @@ impl Probe {
 /// The probes of one property, those that say most coming last.
 pub fn of(spec: &Spec, index: usize, atoms: &BTreeSet<Atom<'_>>) -> Vec<(Probe, Property)> {
     let property = &spec.properties[index];
-    let ((outer, body), triggers) = (split(property), triggers(atoms));
+    let (outer, body, triggers) = (&property.outer, property.body(), triggers(atoms));
     if atom_count(body) * triggers.len().max(1) > MAX_PROBES {
         return Vec::new();
     }
@@ -49,10 +50,10 @@ pub fn of(spec: &Spec, index: usize, atoms: &BTreeSet<Atom<'_>>) -> Vec<(Probe, 
                 let (atom, atom_holds) = (exit.atom.0.to_string().into(), exit.atom.1);
                 let probe =
                     Probe { property: index, holds, atom, atom_holds, given: given(trigger) };
-                let name = name(format!("{}_{}", property.name, probes.len()));
-                let formula = never(property, matched(spec, trigger), exit);
+                let (name, rules) = (property.name.clone(), property.rules.clone());
+                let formula = never(property, matched(spec, trigger, body.span), exit);
                 let derived =
-                    Property { name, formula, rules: property.rules.clone(), ..*property };
+                    Property { name, outer: Vec::new(), formula, rules, span: property.span };
                 probes.push(((!is_fallback, exit.depth, at), (probe, derived)));
             }
         }
@@ -82,70 +83,35 @@ fn triggers<'a>(atoms: &BTreeSet<Atom<'a>>) -> Vec<(bool, Atom<'a>)> {
 fn given(trigger: &Atom<'_>) -> Vec<(Text, usize)> {
     let is_first = |at: usize| !trigger.arguments[..at].contains(&trigger.arguments[at]);
     let outer = |(at, argument): (usize, &Argument)| match argument {
-        Argument::Outer(name) if is_first(at) => Some((Text::from(*name), at)),
+        Argument::Outer(variable) if is_first(at) => Some((Text::from(&*variable.name), at)),
         _ => None,
     };
     trigger.arguments.iter().enumerate().filter_map(outer).collect()
 }
 
 /// `Exists inner . event(arguments)`
-fn matched(spec: &Spec, atom: &Atom<'_>) -> Formula {
-    // No name in a spec has a prime.
-    let inner = |place: usize| name(format!("v'{place}"));
+fn matched(spec: &Spec, atom: &Atom<'_>, span: Span) -> Formula {
+    // No variable of the property has such an id.
+    let inner = |id: usize| Variable { id: !id, name: "any".into() };
     let term = |argument: &Argument| match *argument {
-        Argument::Outer(variable) => Term::Variable(name(variable.into())),
-        Argument::Inner(place) => Term::Variable(inner(place)),
-        Argument::Constant(text) => Term::Constant { text: text.into(), span: Span::default() },
+        Argument::Outer(variable) => Term::Variable(variable.clone()),
+        Argument::Inner(id) => Term::Variable(inner(id)),
+        Argument::Constant(text) => Term::Constant { text: text.into(), span },
     };
-    let arguments = atom.arguments.iter().map(term).collect();
-    let call = formula(FormulaKind::Call { name: spec.events[atom.event].name.clone(), arguments });
-    BTreeSet::from_iter(&atom.arguments).into_iter().fold(call, |body, argument| match *argument {
-        Argument::Inner(place) => exists(Domain::All, inner(place), body),
-        _ => body,
-    })
+    let callee =
+        Callee { name: spec.events[atom.event].name.clone(), target: Target::Event(atom.event) };
+    let call = FormulaKind::Call { callee, arguments: atom.arguments.iter().map(term).collect() };
+    let binders =
+        BTreeSet::from_iter(&atom.arguments).into_iter().filter_map(|argument| match *argument {
+            Argument::Inner(id) => Some(inner(id).binder()),
+            _ => None,
+        });
+    Formula { kind: call, span }.quantified(Quantifier::Exists, &Vec::from_iter(binders))
 }
 
 /// `!Exists outer . trigger & path`
 fn never(property: &Property, trigger: Formula, exit: &Exit<'_>) -> Formula {
-    let (quantifiers, body) = split(property);
-    let outer = quantifiers.iter().filter_map(|quantifier| match &quantifier.kind {
-        FormulaKind::Quantified { domain, variable, .. } => Some((*domain, variable.clone())),
-        _ => None,
-    });
-    let mut conjuncts = vec![trigger];
-    conjuncts.extend(exit.path.iter().map(literal));
-    if outer.clone().any(|(domain, _)| domain == Domain::Seen) {
-        // A lower-case quantifier ranges over the values of all the atoms in its scope.
-        conjuncts.push(formula(FormulaKind::Or(vec![
-            formula(FormulaKind::Constant(true)),
-            body.clone(),
-        ])));
-    }
-    let reached = formula(FormulaKind::And(conjuncts));
-    not(outer.rfold(reached, |body, (domain, variable)| exists(domain, variable, body)))
-}
-
-fn literal(&(formula, value): &Literal<'_>) -> Formula {
-    if value { formula.clone() } else { not(formula.clone()) }
-}
-
-fn not(operand: Formula) -> Formula {
-    formula(FormulaKind::Not(operand.into()))
-}
-
-fn exists(domain: Domain, variable: Name, body: Formula) -> Formula {
-    formula(FormulaKind::Quantified {
-        quantifier: Quantifier::Exists,
-        domain,
-        variable,
-        body: body.into(),
-    })
-}
-
-fn formula(kind: FormulaKind) -> Formula {
-    Formula { kind, span: Span::default() }
-}
-
-fn name(text: String) -> Name {
-    Name { text, span: Span::default() }
+    let path = exit.path.iter().map(|&(formula, value)| formula.clone().signed(value));
+    let reached = Formula::joined(true, [trigger].into_iter().chain(path).collect(), property.span);
+    reached.quantified(Quantifier::Exists, &property.outer).signed(false)
 }

@@ -1,7 +1,6 @@
 //! Which events a run saw, and which properties they exercised.
 
 use crate::error::Result;
-use crate::mentions::Mentions;
 use crate::show;
 use dejavu_driver::{EventCount, Summary};
 use rusqlite::Connection;
@@ -34,10 +33,7 @@ impl Events {
     /// The names of the properties in `source` none of whose events occurred.
     pub fn unexercised(&self, source: &str) -> Vec<String> {
         let Some(spec) = dejavu_syntax::parse(source).spec else { return Vec::new() };
-        let idle = spec.properties.iter().filter(|property| {
-            let atoms = Mentions::of(&spec, property).atoms;
-            !self.0.has_any_of(&Vec::from_iter(atoms.iter().map(|atom| atom.event)))
-        });
+        let idle = spec.properties.iter().filter(|property| !self.0.has_any_of(&property.events()));
         idle.map(|property| property.name.text.clone()).collect()
     }
 

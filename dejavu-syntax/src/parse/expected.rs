@@ -1,6 +1,6 @@
 //! Puts the grammar's failures into words.
 
-use super::{Rule, is_number, matched};
+use super::grammar::{Rule, is_number, matched};
 use crate::Diagnostic;
 use crate::ast::Span;
 use pest::error::{Error, ErrorVariant, InputLocation};

@@ -1,7 +1,7 @@
 //! Builds a formula's tree from its flat run of tokens: precedence, brackets and depth.
 
+use super::grammar::{Result, Rule};
 use super::tokens::{Token, Tokens};
-use super::{Result, Rule};
 use crate::Diagnostic;
 use crate::ast::{Bound, Domain, Formula, FormulaKind, Quantifier, Span};
 use crate::limits::{MAX_DEPTH, too_deep};
@@ -214,7 +214,7 @@ fn atom(token: Token<'_>) -> Result<Formula> {
             arguments.push(part.term()?);
         }
     }
-    Ok(Formula { kind: FormulaKind::Call { name: first.name()?, arguments }, span })
+    Ok(Formula { kind: FormulaKind::Call { callee: first.name()?, arguments }, span })
 }
 
 fn binary(

@@ -2,32 +2,22 @@
 
 mod expected;
 mod formula;
+mod grammar;
 mod tokens;
 
-use crate::Diagnostic;
-use crate::ast::{Definition, Head, Property};
+use crate::ast::{Definition, Head, Items, Property};
 use crate::diagnostic::Findings;
-use grammar::Grammar;
-pub(crate) use grammar::Rule;
+use grammar::{Grammar, Result};
+pub(crate) use grammar::{Rule, is_number, matched};
 use pest::Parser;
 use pest::iterators::Pair;
 use std::collections::HashSet;
 use tokens::Tokens;
 
-mod grammar {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "parse/qtl.pest"]
-    pub struct Grammar;
-}
-
-type Result<T> = std::result::Result<T, Diagnostic>;
-
 /// The items of a spec, not yet checked.
 #[derive(Default)]
 pub(crate) struct Document<'a> {
-    pub declarations: Vec<Head>,
-    pub macros: Vec<Definition>,
-    pub properties: Vec<Property>,
+    pub items: Items,
     /// The words of the items that did not parse, which may have defined or used any of them.
     pub lost_words: HashSet<&'a str>,
 }
@@ -45,15 +35,6 @@ pub(crate) fn document<'a>(source: &'a str, findings: &mut Findings) -> Document
         start = end + matched(Rule::gap, &source[end..]).len();
     }
     document
-}
-
-/// The start of `text` that `rule` matches, which is empty if there is none.
-pub(crate) fn matched(rule: Rule, text: &str) -> &str {
-    Grammar::parse(rule, text).map_or("", |pairs| pairs.as_str())
-}
-
-pub(crate) fn is_number(text: &str) -> bool {
-    !text.is_empty() && matched(Rule::number, text) == text
 }
 
 impl Document<'_> {
@@ -76,14 +57,14 @@ impl Document<'_> {
         let rule = item.as_rule();
         let mut tokens = Tokens::new(item, offset);
         match rule {
-            Rule::property => self.properties.push(property(tokens)?),
+            Rule::property => self.items.properties.push(property(tokens)?),
             Rule::macro_item => {
                 tokens.next();
-                self.macros.push(definition(tokens)?);
+                self.items.macros.push(definition(tokens)?);
             }
             _ => {
                 while tokens.next().is_some() {
-                    self.declarations.push(head(&mut tokens)?);
+                    self.items.declarations.push(head(&mut tokens)?);
                 }
             }
         }

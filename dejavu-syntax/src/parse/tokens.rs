@@ -1,6 +1,6 @@
 //! A cursor over what the grammar matched, and the values of single tokens.
 
-use super::{Result, Rule};
+use super::grammar::{Result, Rule};
 use crate::ast::{Bound, Comparison, Name, Span, Term};
 use crate::{Diagnostic, limits};
 use pest::iterators::{Pair, Pairs};

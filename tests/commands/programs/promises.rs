@@ -7,7 +7,7 @@ use std::fmt::Debug;
 use trades::runtime::c::{self, Handle, Status};
 use trades::runtime::snapshot::Persist;
 use trades::runtime::{
-    Context, EventError, Label, Monitor as _, Relation, Signature, Time, Verdict,
+    Context, EventError, Label, Monitor as _, Relation, Signature, Storage, Time, Verdict,
 };
 use trades::{Monitor, property};
 
@@ -114,6 +114,10 @@ impl trades::runtime::Monitor for Faulty {
 
     fn restarted(&self) -> Self {
         Self(Monitor::new())
+    }
+
+    fn storage(&self) -> Storage {
+        self.0.storage()
     }
 
     fn labels(&self) -> Vec<Label<'_>> {

@@ -2,8 +2,9 @@
 //! replaced by their definitions.
 
 use crate::values::{Value, Values};
+use dejavu_syntax::Spec;
 use dejavu_syntax::ast::{
-    Bound, Callee, Comparison, Domain, Formula, FormulaKind, Property, Quantifier, Spec, Term,
+    Bound, Comparison, Definition, Domain, Formula, FormulaKind, Property, Quantifier, Term,
 };
 use std::collections::BTreeSet;
 
@@ -102,7 +103,7 @@ impl<'a> Expansion<'a> {
     pub fn new(spec: &'a Spec, values: &mut Values) -> Self {
         let (nodes, free, names, constants, roots, rules) = Default::default();
         let mut all = Self { spec, nodes, free, names, constants, roots, rules };
-        for (index, Property { formula, rules, .. }) in spec.properties.iter().enumerate() {
+        for (index, Property { formula, rules, .. }) in spec.written.properties.iter().enumerate() {
             let (_, root) = all.add(index, formula, [], values);
             all.roots.push(root);
             let rules = rules.iter().map(|rule| {
@@ -227,7 +228,7 @@ impl Expander<'_, '_> {
         let mut sub = |formula: &Formula| self.formula(formula, scope);
         let node = match &formula.kind {
             FormulaKind::Constant(truth) => Node::Constant(*truth),
-            FormulaKind::Call { name, arguments } => {
+            FormulaKind::Call { callee: name, arguments } => {
                 return self.call(&name.text, arguments, scope);
             }
             FormulaKind::Compare { left, operator, right } => {
@@ -271,13 +272,15 @@ impl Expander<'_, '_> {
     fn call(&mut self, name: &str, terms: &[Term], scope: &Scope) -> Id {
         let arguments: Vec<_> = terms.iter().map(|term| self.term(term, scope)).collect();
         let spec = self.into.spec;
-        match spec.callee(&spec.properties[self.property], name).expect("the spec is checked") {
-            Callee::Event(event) => self.push(Node::Event(event, arguments)),
-            Callee::Rule(rule) => self.push(Node::Rule(self.property, rule, arguments)),
-            Callee::Macro(definition) => {
-                let names = definition.head.parameters.iter().map(|name| name.text.clone());
-                self.formula(&definition.body, &names.zip(arguments).collect::<Vec<_>>())
-            }
+        let named = |definition: &Definition| definition.head.name.text == name;
+        if let Some(rule) = spec.written.properties[self.property].rules.iter().position(named) {
+            self.push(Node::Rule(self.property, rule, arguments))
+        } else if let Some(definition) = spec.written.macros.iter().find(|it| named(it)) {
+            let names = definition.head.parameters.iter().map(|name| name.text.clone());
+            self.formula(&definition.body, &names.zip(arguments).collect::<Vec<_>>())
+        } else {
+            let event = spec.events.iter().position(|event| event.name.text == name);
+            self.push(Node::Event(event.expect("the spec is checked"), arguments))
         }
     }
 

@@ -2,7 +2,8 @@
 
 use crate::expand::{Expansion, Id, Node, Variable};
 use crate::values::Values;
-use dejavu_syntax::ast::{Domain, Quantifier, Spec};
+use dejavu_syntax::Spec;
+use dejavu_syntax::ast::{Domain, Quantifier};
 
 /// Whether every ordering has its guards. Any other spec may be refused.
 pub fn must_accept(spec: &Spec) -> bool {

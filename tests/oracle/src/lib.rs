@@ -1,6 +1,7 @@
 //! What the compiler is tested against: a naive evaluator, and random specs and traces.
 //!
-//! This crate reads the syntax tree and shares nothing with the planner or the runtime.
+//! This crate reads the tree as it is written, and shares nothing with the resolver, the planner or the
+//! runtime.
 
 pub mod corpus;
 mod draft;

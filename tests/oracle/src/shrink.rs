@@ -2,7 +2,8 @@
 
 use crate::draft::{self, Draft, quantify};
 use crate::trace::Case;
-use dejavu_syntax::ast::{Definition, Formula, FormulaKind, Head, Spec};
+use dejavu_syntax::Spec;
+use dejavu_syntax::ast::{Definition, Formula, FormulaKind, Head};
 
 /// Drops events, properties and subformulas for as long as the spec is well formed and the case
 /// still `fails`.
@@ -44,13 +45,14 @@ fn shorten_trace(case: &mut Case, fails: impl Fn(&Case) -> bool) {
 fn simpler_specs(spec: &Spec) -> Vec<Draft> {
     let whole = Printer(None).spec(spec);
     let mut drafts = vec![whole.clone()];
-    for index in (0..spec.properties.len()).filter(|_| spec.properties.len() > 1) {
+    for index in (0..spec.written.properties.len()).filter(|_| spec.written.properties.len() > 1) {
         let mut fewer = whole.clone();
         fewer.properties.remove(index);
         drafts.push(fewer);
     }
-    let definitions = spec.macros.iter().chain(spec.properties.iter().flat_map(|p| &p.rules));
-    let formulas = spec.properties.iter().map(|property| &property.formula);
+    let definitions =
+        spec.written.macros.iter().chain(spec.written.properties.iter().flat_map(|p| &p.rules));
+    let formulas = spec.written.properties.iter().map(|property| &property.formula);
     let mut pending: Vec<_> = definitions.map(|d| &d.body).chain(formulas).collect();
     while let Some(formula) = pending.pop() {
         let operands = formula.operands();
@@ -69,12 +71,12 @@ struct Printer<'a>(Option<(&'a Formula, &'a str)>);
 impl Printer<'_> {
     fn spec(&self, spec: &Spec) -> Draft {
         let definitions = |all: &[Definition]| all.iter().map(|d| self.definition(d)).collect();
-        let properties = spec.properties.iter().map(|property| draft::Property {
+        let properties = spec.written.properties.iter().map(|property| draft::Property {
             name: property.name.text.clone(),
             formula: self.formula(&property.formula),
             rules: definitions(&property.rules),
         });
-        let (macros, properties) = (definitions(&spec.macros), properties.collect());
+        let (macros, properties) = (definitions(&spec.written.macros), properties.collect());
         Draft { events: Vec::new(), macros, properties }
     }
 

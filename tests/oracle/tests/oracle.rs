@@ -2,7 +2,7 @@
 
 use dejavu_oracle::corpus::{self, Answer};
 use dejavu_oracle::{Case, Event, Oracle, generate, must_accept, shrink};
-use dejavu_syntax::ast::Spec;
+use dejavu_syntax::Spec;
 use std::fs;
 
 fn parse(text: &str) -> Spec {
@@ -97,7 +97,8 @@ fn only_failing_values_are_witnesses() {
 fn a_subformula_is_judged_under_an_assignment() {
     let spec = parse("pred held(x) = [p(x), q(x))\nprop f : Exists x . held(x)");
     let mut oracle = Oracle::new(&spec, &events("p,1 a q,1"));
-    let mut held = |step, value| oracle.holds(0, &spec.macros[0].body, step, &[("x", value)]);
+    let mut held =
+        |step, value| oracle.holds(0, &spec.written.macros[0].body, step, &[("x", value)]);
     assert!(held(2, Some("1")));
     assert!(!held(3, Some("1")) && !held(2, Some("7")) && !held(2, None));
 }
