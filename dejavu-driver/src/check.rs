@@ -126,8 +126,9 @@ impl<'a> Check<'a> {
     pub fn run(mut self, monitor: &mut impl Monitor) -> Outcome {
         let mut verdicts = Verdicts::new(&monitor.signature());
         let phase = self.phase.as_deref_mut().map(|phase| (phase as _, &mut verdicts));
-        let (_lock, resumed) = session::prepare(self.options, monitor, phase);
-        self.run_from(resumed, monitor, verdicts)
+        let mut cohorts = None;
+        let (_lock, resumed) = session::prepare(self.options, monitor, &mut cohorts, phase);
+        self.run_from(resumed, cohorts.as_deref_mut().unwrap_or(monitor), verdicts)
     }
 
     fn run_from(

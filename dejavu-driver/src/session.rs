@@ -17,16 +17,19 @@ use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::{Phase, Verdicts};
 
 /// Limits the memory, and locks and loads the checkpoint. The lock has to outlive the session.
-pub fn prepare(
+pub fn prepare<'m>(
     options: &Options,
-    monitor: &mut impl Monitor,
+    monitor: &mut (impl Monitor + 'm),
+    cohorts: &mut Option<Box<dyn Monitor + 'm>>,
     phase: Option<(&mut dyn Phase, &mut Verdicts)>,
 ) -> (Option<Lock>, Result<Option<Run>, Error>) {
     let mut lock = None;
     let resumed = memory::limit_process(options).and_then(|()| {
         let Some(path) = &options.checkpoint else { return Ok(None) };
         lock = Some(checkpoint::lock(path)?);
-        memory::doing("load the checkpoint", || checkpoint::resume(path, monitor, phase))
+        memory::doing("load the checkpoint", || {
+            checkpoint::resume(path, options, monitor, cohorts, phase)
+        })
     });
     (lock, resumed)
 }
@@ -104,10 +107,7 @@ impl<'a> Session<'a> {
             let at = at.map_err(|error| error.or_in_file(path))?;
             self.judge.tally.add(&run.summary);
             if is_resumed {
-                let events = run.summary.events;
-                self.judge
-                    .output
-                    .message(format!("note: resuming after event {events}, at {at}\n"))?;
+                self.judge.output.message(run.notes(&at))?;
             }
         }
         if let Some(path) = &options.result_file {

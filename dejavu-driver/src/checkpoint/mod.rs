@@ -37,9 +37,12 @@ pub fn lock(path: &Path) -> Result<Lock, Error> {
 }
 
 /// Loads the checkpoint at `path`, if there is one, into the monitor and the phase.
-pub fn resume(
+/// If that fills `cohorts`, they take the monitor's place in the run.
+pub fn resume<'m>(
     path: &Path,
-    monitor: &mut impl Monitor,
+    _options: &Options,
+    monitor: &mut (impl Monitor + 'm),
+    _cohorts: &mut Option<Box<dyn Monitor + 'm>>,
     phase: Option<(&mut dyn Phase, &mut Verdicts)>,
 ) -> Result<Option<Run>, Error> {
     let refuse = |cause: SnapshotError| Error::new(cause).in_file(path);
@@ -61,6 +64,11 @@ pub fn resume(
 }
 
 impl Run {
+    /// What to say on resuming, `at` a file and line.
+    pub fn notes(&self, at: &str) -> String {
+        format!("note: resuming after event {}, at {at}\n", self.summary.events)
+    }
+
     fn of(snapshot: &Snapshot) -> Option<Self> {
         let mut run = Self::default();
         match &snapshot.run {
