@@ -67,7 +67,7 @@ fn checked_in_checkpoints_have_every_kind_of_relation() {
     let mut kinds = BTreeSet::new();
     for case in cases() {
         let snapshot = Snapshot::from_bytes(&fs::read(case.join("checkpoint")).unwrap()).unwrap();
-        for (_, content) in snapshot.state.relations {
+        for (_, content) in snapshot.states.into_iter().flat_map(|state| state.relations) {
             match content {
                 Content::Rows(rows) => {
                     kinds.extend(

@@ -14,7 +14,7 @@ pub fn conclude(judge: &mut Judge<'_>, is_cut_short: bool) -> Result<(), Error> 
     if !is_cut_short && !judge.options.trace.allow_vacuous && !output.closed {
         summary.vacuity().iter().try_for_each(|it| output.message(format!("warning: {it}\n")))?;
     }
-    output.report(summary.describe(&judge.monitor.signature()))?;
+    output.report(summary.describe())?;
     if judge.options.mode == Some(Mode::Profile) {
         output.report(relations::profile(judge.monitor))?;
     }

@@ -4,7 +4,6 @@ use crate::error::Error;
 use crate::escape::printable;
 use crate::options::TraceOptions;
 use crate::summary::{EventCount, Summary};
-use dejavu_runtime::Signature;
 use std::cmp::Reverse;
 
 /// How many names are shown of a trace that has none of the spec's.
@@ -17,26 +16,36 @@ pub(crate) const WIDEST_NAME: usize = 40;
 const NEAR: f64 = 0.6;
 
 impl Summary {
-    /// Whether one of the spec's events at these positions occurred. If none is given, as for
-    /// `prop p : true`, any event will do.
-    pub fn has_any_of(&self, events: &[usize]) -> bool {
+    /// How often the spec's events at these positions occurred. If none is given, as for
+    /// `prop p : true`, every event counts.
+    pub fn occurrences(&self, events: &[usize]) -> u64 {
         match events {
-            [] => self.unlisted > 0 || self.counts.iter().any(|event| event.count > 0),
-            _ => events.iter().any(|&at| self.counts.get(at).is_some_and(|event| event.count > 0)),
+            [] => self.unlisted + self.counts.iter().map(|event| event.count).sum::<u64>(),
+            _ => events.iter().filter_map(|&at| self.counts.get(at)).map(|it| it.count).sum(),
         }
     }
 
-    /// The properties that were not violated, and none of whose events occurred.
-    pub fn unexercised(&self, signature: &Signature) -> Vec<&str> {
-        let properties = self.properties.iter().zip(&signature.mentions);
-        let idle =
-            properties.filter(|((_, count), events)| *count == 0 && !self.has_any_of(events));
-        idle.map(|((name, _), _)| name.as_str()).collect()
+    /// Whether one of the events that a property mentions has occurred since it began.
+    pub fn is_exercised(&self, property: usize) -> bool {
+        self.scopes.get(property).is_none_or(|it| self.occurrences(&it.events) > it.missed)
+    }
+
+    /// The properties that were neither violated nor exercised.
+    pub fn unexercised(&self) -> Vec<&str> {
+        let properties = self.properties.iter().enumerate();
+        let idle = properties.filter(|&(at, &(_, count))| count == 0 && !self.is_exercised(at));
+        idle.map(|(_, (name, _))| name.as_str()).collect()
+    }
+
+    /// Whether none of the spec's events occurred, or no property was exercised.
+    pub fn is_vacuous(&self) -> bool {
+        let mut properties = 0..self.scopes.len();
+        self.is_foreign() || !properties.is_empty() && !properties.any(|it| self.is_exercised(it))
     }
 
     /// Whether none of the spec's events occurred.
-    pub fn is_vacuous(&self) -> bool {
-        !self.has_any_of(&Vec::from_iter(0..self.events_of(true).count()))
+    fn is_foreign(&self) -> bool {
+        self.occurrences(&Vec::from_iter(0..self.events_of(true).count())) == 0
     }
 
     /// The error of a run that has read its trace, and would pass only because it checked nothing.
@@ -53,6 +62,14 @@ impl Summary {
         if !self.is_vacuous() {
             return None;
         }
+        if !self.is_foreign() {
+            let is_mentioned = |at| self.scopes.iter().any(|scope| scope.events.contains(&at));
+            let mentioned = self.counts.iter().enumerate().filter(|&(at, _)| is_mentioned(at));
+            let names = some_names(&Vec::from_iter(mentioned.map(|(_, event)| event)), false);
+            return Some(format!(
+                "no property was exercised: none has seen one of its events (they mention {names})"
+            ));
+        }
         let found = match self.other_events() {
             _ if self.raw_events == 0 => "the trace has no events".into(),
             (others, 0) if others.is_empty() => "the first phase passed on no event".into(),
@@ -68,7 +85,7 @@ impl Summary {
     /// A trace with none of the spec's names is likely junk, so only its commonest are shown.
     pub fn other_events(&self) -> (Vec<&EventCount>, u64) {
         let (mut others, mut rest) = (Vec::from_iter(self.events_of(false)), self.unlisted);
-        if others.len() > FEW_NAMES && self.is_vacuous() {
+        if others.len() > FEW_NAMES && self.is_foreign() {
             others.sort_by_key(|event| Reverse(event.count));
             rest += others.drain(FEW_NAMES..).map(|event| event.count).sum::<u64>();
         }

@@ -2,6 +2,7 @@
 //!
 //! The locks are the system's, so they end with the process, however that ends.
 
+use dejavu_runtime::snapshot::{SnapshotError, read_manifest};
 use same_file::Handle;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -29,6 +30,24 @@ pub fn open_alone(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File
     }
 }
 
+/// As [`open_alone`], for a file that is about to be overwritten.
+pub fn open_output(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
+    refuse_checkpoint(path)?;
+    open_alone(path, options)
+}
+
+/// Fails if a checkpoint is at `path`, or a run is going to save one there.
+pub fn refuse_checkpoint(path: &Path) -> io::Result<()> {
+    let lock = open_alone(&Lock::path(path), &mut File::options());
+    if let Some(busy) = lock.err().filter(|error| error.kind() == ErrorKind::ResourceBusy) {
+        return Err(busy);
+    }
+    match path.is_file().then(|| File::open(path).map(read_manifest)) {
+        None | Some(Err(_) | Ok(Err(SnapshotError::NotASnapshot))) => Ok(()),
+        _ => Err(io::Error::other("it is a checkpoint, which would be overwritten")),
+    }
+}
+
 pub fn is_regular(file: &File) -> bool {
     file.metadata().is_ok_and(|metadata| metadata.is_file())
 }
@@ -40,9 +59,13 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// A plain `.lock` may be what the script around this run has locked.
+    fn path(claimed: &Path) -> PathBuf {
+        target(claimed).with_added_extension("dejavu-lock")
+    }
+
     pub fn beside(path: &Path) -> io::Result<Self> {
-        // A plain `.lock` may be what the script around this run has locked.
-        let path = target(path).with_added_extension("dejavu-lock");
+        let path = Self::path(path);
         loop {
             let file = Handle::from_file(open_alone(&path, File::options().create(true))?)?;
             // The run before may have removed the file between the opening and the locking.

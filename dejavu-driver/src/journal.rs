@@ -5,14 +5,14 @@ use crate::summary::{Summary, Tally};
 use dejavu_runtime::{Signature, Violation};
 
 /// A [`Summary`] that grows by a step at a time.
-pub struct Journal(Tally, Signature);
+pub struct Journal(Tally);
 
 impl Journal {
     /// Goes on from `earlier`, which may be the default.
     pub fn new(signature: &Signature, earlier: &Summary) -> Self {
         let mut tally = Tally::new(signature);
         tally.add(earlier);
-        Self(tally, signature.clone())
+        Self(tally)
     }
 
     /// The number of the last event.
@@ -40,7 +40,7 @@ impl Journal {
 
     /// The summary as a run prints it.
     pub fn describe(&self) -> String {
-        self.summary().describe(&self.1).to_string()
+        self.summary().describe().to_string()
     }
 
     pub fn summary(&self) -> Summary {

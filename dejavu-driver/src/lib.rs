@@ -24,18 +24,20 @@ mod results;
 mod session;
 mod signals;
 mod summary;
+mod summary_text;
 pub mod trace;
 
 pub use check::{Check, NO_PROPERTY, Outcome, Status};
 pub use error::Error;
 pub use escape::printable;
+pub use files::refuse_checkpoint;
 pub use journal::Journal;
 pub use judge::{Observer, Step};
 pub use memory::Allocator;
 pub use options::{Format, InputFormat, Mode, OnBadEvent, Options, TraceOptions};
 pub use output::push_event;
 pub use relations::{Changes, profile};
-pub use summary::{EventCount, Summary};
+pub use summary::{EventCount, Scope, Summary};
 
 use clap::Parser;
 use dejavu_runtime::Monitor;

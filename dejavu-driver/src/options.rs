@@ -46,6 +46,10 @@ pub struct Options {
     /// If the trace is not the checkpoint's, read it as the events that follow
     #[arg(long, requires = "checkpoint", help_heading = "Running")]
     pub allow_new_trace: bool,
+
+    /// Start the properties that are new or changed since the checkpoint afresh
+    #[arg(long, requires = "checkpoint", help_heading = "Running")]
+    pub allow_new_properties: bool,
 }
 
 impl Options {
@@ -62,7 +66,7 @@ pub struct TraceOptions {
     #[arg(value_name = "TRACE", required = true)]
     pub paths: Vec<PathBuf>,
 
-    /// The trace's format [default: jsonl for .jsonl, .ndjson and .json, otherwise csv]
+    /// The trace's format [default: jsonl if the name or the content says so, otherwise csv]
     #[arg(long, value_enum, value_name = "FORMAT", help_heading = "Reading")]
     pub input: Option<InputFormat>,
 
@@ -82,7 +86,7 @@ pub struct TraceOptions {
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     pub encoding: Option<String>,
 
-    /// Match event names in any letter case
+    /// Match event names whatever their case, spaces, `_`, `-`, `.` and Unicode form
     #[arg(long, help_heading = "Reading")]
     pub ignore_case: bool,
 

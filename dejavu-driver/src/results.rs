@@ -42,7 +42,7 @@ pub struct ResultFile<'a> {
 impl<'a> ResultFile<'a> {
     pub fn create(path: &'a Path) -> Result<Self, Error> {
         let open = || {
-            let file = files::open_alone(path, File::options().create(true))?;
+            let file = files::open_output(path, File::options().create(true))?;
             Self::cut_back(path, file, Prefix::default())
         };
         open().map_err(cannot("create the result file", path))
@@ -51,7 +51,7 @@ impl<'a> ResultFile<'a> {
     /// Cuts the file back to what a checkpoint knows of it.
     pub fn resume(path: &'a Path, written: Prefix) -> Result<Self, Error> {
         let open = || {
-            let file = files::open_alone(path, File::options().read(true))?;
+            let file = files::open_output(path, File::options().read(true))?;
             if Prefix::of((&file).take(written.length))? != written {
                 return Err(io::Error::other("it lacks the results that the checkpoint counts"));
             }

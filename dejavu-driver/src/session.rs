@@ -195,10 +195,9 @@ impl Consumer for Session<'_> {
         let judge = &mut self.judge;
         match control {
             Control::Init => judge.verdicts.reset(),
-            Control::End => judge.output.report(format!(
-                "{}\n",
-                judge.tally.summary().describe(&judge.monitor.signature())
-            ))?,
+            Control::End => {
+                judge.output.report(format!("{}\n", judge.tally.summary().describe()))?
+            }
         }
         Ok(Flow::Continue)
     }

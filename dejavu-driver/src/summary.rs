@@ -1,11 +1,8 @@
-//! Counts what a run has seen, and writes the summary.
+//! Counts what a run has seen.
 
-use crate::coverage::{WIDEST_NAME, quoted};
-use crate::escape::printable;
 use crate::name_map::NameMap;
 use dejavu_runtime::{Signature, Text};
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// What a run has seen, with what it took over from a checkpoint.
 // Python pickles store this type, so its fields are part of their format.
@@ -25,6 +22,18 @@ pub struct Summary {
     pub counts: Vec<EventCount>,
     /// Events whose names are not in `counts`, which is bounded so that memory stays flat.
     pub unlisted: u64,
+    /// One for each property.
+    #[serde(skip)]
+    pub scopes: Vec<Scope>,
+}
+
+/// The events that can exercise a property.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// The positions in [`Summary::counts`] of those that it mentions.
+    pub events: Vec<usize>,
+    /// How often they had occurred when it was started afresh at a checkpoint.
+    pub missed: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +54,8 @@ impl Summary {
 
     /// Whether counting can go on from here without overflow.
     pub(crate) fn is_plausible(&self) -> bool {
-        let totals = [self.events, self.raw_events, self.bad_events, self.unlisted].into_iter();
+        let totals =
+            [self.events, self.raw_events, self.bad_events, self.gaps, self.unlisted].into_iter();
         let violations = self.properties.iter().map(|(_, count)| *count);
         let counts = totals.chain(violations).chain(self.counts.iter().map(|event| event.count));
         counts.map(u128::from).sum::<u128>() < 1 << 63
@@ -54,61 +64,6 @@ impl Summary {
     /// Whether there was no violation, and no input went unjudged.
     pub fn is_clean(&self) -> bool {
         self.violations() + self.bad_events + self.gaps == 0
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f, &[])
-    }
-}
-
-impl Summary {
-    /// Displays as the summary does, and also names the properties that were not exercised.
-    pub fn describe(&self, signature: &Signature) -> impl fmt::Display {
-        let unexercised = self.unexercised(signature);
-        fmt::from_fn(move |f| self.write(f, &unexercised))
-    }
-
-    fn write(&self, f: &mut fmt::Formatter<'_>, unexercised: &[&str]) -> fmt::Result {
-        writeln!(f, "Processed {} events", self.events)?;
-        writeln!(f, "{} errors detected!", self.violations())?;
-        if self.bad_events > 0 {
-            writeln!(f, "{} bad events skipped!", self.bad_events)?;
-        }
-        if self.gaps > 0 {
-            writeln!(f, "{} gaps where input may have been lost!", self.gaps)?;
-        }
-        for name in unexercised {
-            writeln!(f, "Property {name} not exercised: none of its events was checked")?;
-        }
-        for (absent, nearest) in self.near_misses() {
-            let (absent, nearest) = (quoted(absent), quoted(nearest));
-            writeln!(
-                f,
-                "Event {absent} never occurred: the nearest name in the trace is {nearest}"
-            )?;
-        }
-        let row = |event: &EventCount| {
-            let mark = match (event.in_spec, event.count) {
-                (false, _) => "  (only in the trace)",
-                (true, 0) => "  (only in the spec)",
-                _ => "",
-            };
-            (printable(&event.name).into_owned(), event.count, mark)
-        };
-        let (others, rest) = self.other_events();
-        let mut rows: Vec<_> = self.events_of(true).chain(others).map(row).collect();
-        if rest > 0 {
-            rows.push(("other names".into(), rest, "  (only in the trace)"));
-        }
-        if !rows.is_empty() {
-            writeln!(f, "\nEvent counts:")?;
-        }
-        let width =
-            rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
-        rows.iter()
-            .try_for_each(|(name, count, mark)| writeln!(f, "  {name:width$} : {count}{mark}"))
     }
 }
 
@@ -123,7 +78,9 @@ pub(crate) struct Tally {
 impl Tally {
     pub fn new(signature: &Signature) -> Self {
         let count = |name: &Text| EventCount { name: name.to_string(), count: 0, in_spec: true };
+        let scope = |events: &Vec<usize>| Scope { events: events.clone(), missed: 0 };
         let totals = Summary {
+            scopes: signature.mentions.iter().map(scope).collect(),
             properties: signature.properties.iter().map(|name| (name.to_string(), 0)).collect(),
             counts: signature.events.iter().map(|event| count(&event.name)).collect(),
             ..Summary::default()
@@ -137,11 +94,12 @@ impl Tally {
         (totals.events, totals.raw_events) = (earlier.events, earlier.raw_events);
         (totals.bad_events, totals.unlisted) = (earlier.bad_events, earlier.unlisted);
         totals.gaps = earlier.gaps;
+        totals.scopes.iter_mut().zip(&earlier.scopes).for_each(|(own, it)| own.missed = it.missed);
         for (name, count) in &earlier.properties {
             let property = totals.properties.iter_mut().find(|(known, _)| known == name);
             property.into_iter().for_each(|(_, total)| *total += count);
         }
-        for event in &earlier.counts {
+        for event in earlier.counts.iter().filter(|event| event.count > 0) {
             match self.totals.counts.iter_mut().find(|known| known.name == event.name) {
                 Some(known) => known.count += event.count,
                 None => self.count_other(&event.name, event.count),

@@ -11,6 +11,7 @@ mod passes;
 mod pipeline;
 pub mod plan;
 mod query;
+mod resume;
 mod storage;
 mod strategy;
 
@@ -18,4 +19,5 @@ pub use interpret::Interpreter;
 pub use names::UniqueNames;
 pub use pipeline::{compile, compile_properties, compile_with, plan};
 pub use plan::Plan;
+pub use resume::replan_for;
 pub use strategy::{Layouts, STORAGE_EDITION, Strategy};

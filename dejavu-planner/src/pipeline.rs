@@ -23,7 +23,7 @@ pub fn plan(core: &Core, strategy: &Strategy) -> Result<Plan, Diagnostic> {
         }));
         history.check_size(&core.properties[group.violations[0].property])?;
     }
-    let program = assemble::program(core, drafts, &history, strategy.layouts, catalog);
+    let program = assemble::program(core, drafts, &history, strategy, catalog);
     let program = tidy::checks(program);
     let program = types::assign(program);
     Plan::verify(program).map_err(internal_error)

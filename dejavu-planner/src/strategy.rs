@@ -4,16 +4,26 @@ use crate::history::DefinitionId;
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
-/// The edition of the rules that decide which relations are saved, and what each holds. Checkpoints
-/// of format 1 have edition 1.
+/// The latest edition of the rules that decide which relations are saved, and what each holds.
+/// Checkpoints of format 1 have edition 1.
+///
+/// A change to those rules raises this, and applies only where [`Strategy::edition`] is as high.
 pub const STORAGE_EDITION: u32 = 1;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Strategy {
+    /// The edition of the storage rules to follow.
+    pub edition: u32,
     pub layouts: Layouts,
     /// The keys of the relations in a checkpoint. Where tables and sets would both do, the plan
     /// follows these.
     pub saved: BTreeSet<u64>,
+}
+
+impl Default for Strategy {
+    fn default() -> Self {
+        Self { edition: STORAGE_EDITION, layouts: Layouts::Best, saved: BTreeSet::new() }
+    }
 }
 
 /// Which layouts the planner may use. All but `Best` exist so that tests can compare them.

@@ -89,8 +89,7 @@ pub fn run(
     let Progress { findings, read, bad_events, gaps, place, .. } = progress;
     let is_empty = summary.is_vacuous() && !options.allow_vacuous;
     let is_conclusive = ending == Ending::Finished && !is_empty;
-    let run =
-        Run::of(py, &engine.signature, &summary, findings, [bad_events, gaps], is_conclusive)?;
+    let run = Run::of(py, &summary, findings, [bad_events, gaps], is_conclusive)?;
     let Err(error) = ended else { return Ok(finished.map(|()| run).map_err(Failure)?) };
     let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
     let note = format!("{place}{read} events of the trace were processed");

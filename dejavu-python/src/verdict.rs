@@ -297,7 +297,6 @@ impl Run {
     /// `summary` covers the monitor's whole life, and the rest only this call.
     pub fn of(
         py: Python<'_>,
-        signature: &Signature,
         summary: &Summary,
         findings: Findings,
         [bad_events, gaps]: [u64; 2],
@@ -307,7 +306,7 @@ impl Run {
         let counts = summary.properties.iter().map(|(name, _)| name).zip(findings.counts);
         let (counts, violations) =
             (counts.into_py_dict(py)?.unbind(), findings.violations.into_py_any(py)?);
-        let unexercised = summary.unexercised(signature).into_iter().map(String::from);
+        let unexercised = summary.unexercised().into_iter().map(String::from);
         let (events, unexercised) = (findings.events, unexercised.collect());
         Ok(Self { events, bad_events, counts, violations, passed, gaps, unexercised })
     }

@@ -29,8 +29,6 @@ struct Case {
     name: String,
     line: usize,
     text: String,
-    /// The positions of the events that the property mentions.
-    events: Vec<usize>,
     violations: Vec<String>,
 }
 
@@ -57,7 +55,6 @@ impl Junit {
             name: property.name.text.clone(),
             line: spec.line(property.span),
             text: show::message(show::with_comment(spec, property.span)),
-            events: property.events(),
             violations: Vec::new(),
         });
         let (spec_file, cases) = (spec_file.into(), cases.collect());
@@ -71,14 +68,13 @@ impl Junit {
         }
         let losses = show::losses(summary.bad_events.cast_signed(), summary.gaps.cast_signed());
         let errors = Vec::from_iter(error.map(show::message).into_iter().chain(losses));
-        let grades = summary.properties.iter().zip(&self.cases).map(|((_, count), case)| {
-            match (count, errors.first()) {
-                (1.., _) => Grade::Failed(count.cast_signed()),
-                (_, Some(message)) => Grade::Error(message),
-                _ if *ending == Ending::Stopped => Grade::Skipped(STOPPED),
-                _ if !summary.has_any_of(&case.events) => Grade::Skipped(UNEXERCISED),
-                _ => Grade::Passed,
-            }
+        let grades = summary.properties.iter().enumerate();
+        let grades = grades.map(|(at, (_, count))| match (count, errors.first()) {
+            (1.., _) => Grade::Failed(count.cast_signed()),
+            (_, Some(message)) => Grade::Error(message),
+            _ if *ending == Ending::Stopped => Grade::Skipped(STOPPED),
+            _ if !summary.is_exercised(at) => Grade::Skipped(UNEXERCISED),
+            _ => Grade::Passed,
         });
         let suite = Suite {
             spec_file: &self.spec_file,

@@ -3,7 +3,7 @@
 use super::operational::Operational;
 use super::outputs::Outputs;
 use super::records::Records;
-use super::{Outcome, load, protect};
+use super::{Outcome, protect, resuming};
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_driver::Options;
 use dejavu_planner::Interpreter;
@@ -41,7 +41,7 @@ impl Check {
     }
 
     fn check(&self, prepare: impl FnOnce(&SpecFile) -> Result<(), Report>) -> Outcome {
-        let file = load(&self.spec)?;
+        let file = resuming::load_for(&self.spec, self.options.checkpoint.as_deref())?;
         prepare(&file)?;
         if let Some(results) = &self.options.result_file {
             protect([self.spec.as_path()], results)?;

@@ -9,8 +9,6 @@ use dejavu_explain::{
     DEFAULT_DEPTH, Explanation, Verdict, explain_recorded, judge_and_explain, plan_for,
     record_through,
 };
-use dejavu_planner::Interpreter;
-use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::Phase;
 use dejavu_syntax::{Diagnostic, Spec};
 use std::io::{self, Write};
@@ -74,9 +72,8 @@ impl Explain {
         };
         if explanations.is_empty() {
             note(&format!("No violation to explain. Events read: {}", summary.events));
-            let signature = Interpreter::new(file.plan.into()).signature();
             let is_asked = |name: &&str| self.property.as_deref().is_none_or(|it| it == *name);
-            for name in summary.unexercised(&signature).into_iter().filter(is_asked) {
+            for name in summary.unexercised().into_iter().filter(is_asked) {
                 note(&format!("Property {name} was not exercised"));
             }
         }

@@ -48,6 +48,8 @@ impl Outputs {
                 let error = Diagnostic::error("this file is named for two purposes");
                 return Err(Report::about(output, error.hint("rename one of them")));
             }
+            dejavu_driver::refuse_checkpoint(output)
+                .map_err(Report::io("write the file", output))?;
             others.push(output);
         }
         self.report.iter().chain(&self.junit).try_for_each(|path| protect_database(path))

@@ -1,14 +1,20 @@
 //! Saves a run so that it can be resumed, and resumes it.
 
+mod cohorts;
+mod place;
+mod run;
 mod v1;
+mod v2;
+
+pub use run::Run;
 
 use crate::error::{Error, cannot};
 use crate::files::{self, Lock};
 use crate::judge::Judge;
 use crate::options::Options;
-use crate::results::Prefix;
 use crate::summary::Summary;
 use crate::trace::{Event, Place};
+use cohorts::Cohorts;
 use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::{Phase, Verdicts};
 use dejavu_runtime::snapshot::{Snapshot, SnapshotError};
@@ -20,17 +26,6 @@ use std::time::{Duration, Instant};
 /// Unless it is given, the interval is this, or ten times what saving takes if that is longer.
 const INTERVAL: Duration = Duration::from_secs(10);
 
-/// The driver's section of a snapshot.
-#[derive(Default)]
-pub struct Run {
-    /// `None` in a snapshot that a program took of its own monitor.
-    pub place: Option<Place>,
-    pub summary: Summary,
-    pub results: Option<Prefix>,
-    /// The checksum of the first event that the run read.
-    first_event: Option<u32>,
-}
-
 /// Keeps other runs from the checkpoint at `path`, by whatever name they know it.
 pub fn lock(path: &Path) -> Result<Lock, Error> {
     Lock::beside(path).map_err(cannot("write the checkpoint", path))
@@ -40,9 +35,9 @@ pub fn lock(path: &Path) -> Result<Lock, Error> {
 /// If that fills `cohorts`, they take the monitor's place in the run.
 pub fn resume<'m>(
     path: &Path,
-    _options: &Options,
+    options: &Options,
     monitor: &mut (impl Monitor + 'm),
-    _cohorts: &mut Option<Box<dyn Monitor + 'm>>,
+    cohorts: &mut Option<Box<dyn Monitor + 'm>>,
     phase: Option<(&mut dyn Phase, &mut Verdicts)>,
 ) -> Result<Option<Run>, Error> {
     let refuse = |cause: SnapshotError| Error::new(cause).in_file(path);
@@ -52,34 +47,51 @@ pub fn resume<'m>(
     if !path.try_exists().map_err(cannot("read the checkpoint", path))? {
         return Ok(None);
     }
+    let bytes = path.is_file().then(|| fs::read(path)).transpose();
+    let bytes = bytes.map_err(cannot("read the checkpoint", path))?.unwrap_or_default();
     let load = || {
-        let bytes = path.is_file().then(|| fs::read(path)).transpose();
-        let bytes = bytes.map_err(cannot("read the checkpoint", path))?.unwrap_or_default();
-        let snapshot = Snapshot::from_bytes(&bytes).map_err(refuse)?;
+        let mut snapshot = Snapshot::from_bytes(&bytes)?;
         drop(bytes);
-        let run = Run::of(&snapshot).ok_or_else(|| refuse(SnapshotError::Damaged))?;
-        snapshot.restore(monitor, phase).map(|()| Some(run)).map_err(refuse)
+        let mut run = read_run(&snapshot).ok_or(SnapshotError::Damaged)?;
+        let (signature, storage) = (monitor.signature(), monitor.storage());
+        let origins = snapshot.origins(&signature, &storage, options.allow_new_properties)?;
+        let saved = snapshot.manifest.iter().flat_map(|manifest| &manifest.properties);
+        run.carry_over(saved.map(|it| it.name.clone()).collect(), &signature, &origins);
+        let mut loaded = cohorts::load(&mut snapshot, monitor, &origins)?;
+        snapshot.restore_phase(&origins, phase)?;
+        if loaded.len() > 1 {
+            *cohorts = Some(Box::new(Cohorts::new(loaded)));
+        } else if let Some(only) = loaded.pop() {
+            *monitor = only.monitor;
+        }
+        Ok(Some(run))
     };
-    load().map_err(|error| error.with_hint("to start afresh, move it away or name another file"))
+    load().map_err(|cause| {
+        let hint = match cause {
+            SnapshotError::NewProperties(_) => {
+                "--allow-new-properties starts those afresh, and keeps the history of the others"
+            }
+            SnapshotError::OtherSpec => {
+                "it has format 1: resume it once with its own spec, and it will survive edits; \
+                 to start afresh, move it away"
+            }
+            _ => "to start afresh, move it away or name another file",
+        };
+        refuse(cause).with_hint(hint)
+    })
 }
 
-impl Run {
-    /// What to say on resuming, `at` a file and line.
-    pub fn notes(&self, at: &str) -> String {
-        format!("note: resuming after event {}, at {at}\n", self.summary.events)
-    }
-
-    fn of(snapshot: &Snapshot) -> Option<Self> {
-        let mut run = Self::default();
-        match &snapshot.run {
-            Some(bytes) => run = v1::read(bytes)?,
-            None => {
-                run.summary.events = snapshot.state.steps;
-                run.summary.raw_events = snapshot.state.steps;
-            }
+fn read_run(snapshot: &Snapshot) -> Option<Run> {
+    let run = match (&snapshot.run, &snapshot.manifest) {
+        (Some(bytes), None) => v1::read(bytes)?,
+        (Some(bytes), Some(_)) => v2::read(bytes)?,
+        (None, _) => {
+            let events = snapshot.states[0].steps;
+            let summary = Summary { events, raw_events: events, ..Summary::default() };
+            Run { summary, ..Run::default() }
         }
-        run.summary.is_plausible().then_some(run)
-    }
+    };
+    run.summary.is_plausible().then_some(run)
 }
 
 pub struct Checkpoints<'a> {
@@ -155,13 +167,14 @@ impl<'a> Checkpoints<'a> {
             summary: judge.tally.summary(),
             results: judge.output.results.as_mut().map_or(Ok(None), |results| results.sync())?,
             first_event: self.first_event,
+            ..Run::default()
         };
         let mut snapshot = Snapshot::of(judge.monitor);
         if let Some(phase) = phase {
             snapshot = snapshot.with_phase(phase, &judge.verdicts).map_err(Error::new)?;
         }
         let records = run.summary.records();
-        snapshot.run = Some(v1::write(run).map_err(Error::new)?);
+        snapshot.run = Some(v2::write(run).map_err(Error::new)?);
         let written = self.replace(&snapshot.into_bytes());
         written
             .inspect_err(|_| _ = fs::remove_file(&self.temporary))

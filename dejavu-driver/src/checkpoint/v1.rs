@@ -1,17 +1,30 @@
 //! The driver's section of checkpoint format 1, in postcard's encoding.
 //!
-//! Postcard stores fields by position, so [`Section`] never changes, whatever becomes of the types in
-//! memory. What a run has to keep besides goes after it, and has a default for when it is absent.
+//! This is frozen: postcard stores fields by position, whatever becomes of the types in memory.
 
-use super::Run;
+use super::run::Run;
 use crate::results::Prefix;
 use crate::summary::{EventCount, Summary};
-use crate::trace::{Clock, Place};
+use crate::trace::{Clock, FileState, Place};
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Section {
     place: Option<StoredPlace>,
+    progress: Progress,
+}
+
+#[derive(Deserialize)]
+struct StoredPlace {
+    file: usize,
+    prefix: Option<StoredPrefix>,
+    last_time: i128,
+    lost_time: i128,
+}
+
+/// What the run has counted and written. Format 2 has this too.
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
     events: u64,
     raw_events: u64,
     bad_events: u64,
@@ -24,57 +37,45 @@ struct Section {
     first_event: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredPlace {
-    file: usize,
-    prefix: Option<StoredPrefix>,
-    last_time: i128,
-    lost_time: i128,
-}
-
 /// A length and a CRC-32.
 type StoredPrefix = (u64, u32);
 
+fn prefix((length, checksum): StoredPrefix) -> Prefix {
+    Prefix { length, checksum }
+}
+
 pub fn read(bytes: &[u8]) -> Option<Run> {
-    let (section, tail): (Section, _) = postcard::take_from_bytes(bytes).ok()?;
-    let Section { events, raw_events, bad_events, properties, unlisted, first_event, .. } = section;
-    let gaps: u64 = if tail.is_empty() { 0 } else { postcard::from_bytes(tail).ok()? };
-    let prefix = |(length, checksum)| Prefix { length, checksum };
-    let place = section.place.map(|place| Place {
-        file: place.file,
+    let (Section { place, progress }, []) = postcard::take_from_bytes(bytes).ok()? else {
+        return None;
+    };
+    let place = place.map(|place| Place {
+        file: FileState { index: place.file, ..FileState::default() },
         prefix: place.prefix.map(prefix),
         clock: Clock { last: place.last_time, lost: place.lost_time },
     });
-    let count = |(name, count, in_spec)| EventCount { name, count, in_spec };
-    let counts = section.counts.into_iter().map(count).collect();
-    let summary = Summary { events, raw_events, bad_events, gaps, properties, counts, unlisted };
-    (gaps < 1 << 62).then(|| Run {
-        place,
-        summary,
-        results: section.results.map(prefix),
-        first_event,
-    })
+    Some(Run { place, ..progress.into() })
 }
 
-pub fn write(Run { place, summary, results, first_event }: Run) -> postcard::Result<Vec<u8>> {
-    let Summary { events, raw_events, bad_events, gaps, properties, counts, unlisted } = summary;
-    let prefix = |Prefix { length, checksum }| (length, checksum);
-    let section = Section {
-        place: place.map(|place| StoredPlace {
-            file: place.file,
-            prefix: place.prefix.map(prefix),
-            last_time: place.clock.last,
-            lost_time: place.clock.lost,
-        }),
-        events,
-        raw_events,
-        bad_events,
-        properties,
-        counts: counts.into_iter().map(|event| (event.name, event.count, event.in_spec)).collect(),
-        unlisted,
-        results: results.map(prefix),
-        first_event,
-    };
-    let bytes = postcard::to_extend(&section, Vec::new())?;
-    if gaps == 0 { Ok(bytes) } else { postcard::to_extend(&gaps, bytes) }
+impl From<Progress> for Run {
+    fn from(progress: Progress) -> Self {
+        let Progress { events, raw_events, bad_events, properties, unlisted, .. } = progress;
+        let count = |(name, count, in_spec)| EventCount { name, count, in_spec };
+        let counts = progress.counts.into_iter().map(count).collect();
+        let totals = Summary { events, raw_events, bad_events, unlisted, ..Summary::default() };
+        Self {
+            summary: Summary { properties, counts, ..totals },
+            results: progress.results.map(prefix),
+            first_event: progress.first_event,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Run> for Progress {
+    fn from(Run { summary, results, first_event, .. }: Run) -> Self {
+        let Summary { events, raw_events, bad_events, properties, counts, unlisted, .. } = summary;
+        let counts = counts.into_iter().map(|it| (it.name, it.count, it.in_spec)).collect();
+        let results = results.map(|prefix| (prefix.length, prefix.checksum));
+        Self { events, raw_events, bad_events, properties, counts, unlisted, results, first_event }
+    }
 }

@@ -55,7 +55,7 @@ impl Dialect {
             Header::Lost(checksum) => *checksum,
             _ => return None,
         };
-        Some(HeaderId::new(self.separator, checksum))
+        Some(HeaderId { separator: self.separator, checksum })
     }
 }
 

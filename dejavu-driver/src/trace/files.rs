@@ -76,7 +76,7 @@ impl<'a> Trace<'a> {
         let Some(place) = place else {
             return Ok(self.resumed.insert(Reader::open(&self.context, 0)?).location());
         };
-        let state = FileState::from(place.file);
+        let state = place.file;
         let dialect = state.header.map(|id| self.find_header(id));
         let found = match place.prefix {
             Some(prefix) => self.find(state, dialect.as_ref(), prefix)?,

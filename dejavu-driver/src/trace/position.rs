@@ -16,8 +16,7 @@ pub struct Position {
 /// A point between two records, as a checkpoint stores it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Place {
-    /// A [`FileState`].
-    pub file: usize,
+    pub file: FileState,
     /// The text read from it. A pipe, which cannot be read again, has none.
     pub prefix: Option<Prefix>,
     pub clock: Clock,
@@ -33,8 +32,7 @@ impl Place {
     }
 }
 
-/// What the text of the current file does not tell. It is stored as one number, with the index in
-/// its low bits, so a bare index is a file with nothing else to tell.
+/// What the text of the current file does not tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FileState {
     /// The file's position among the paths.
@@ -52,35 +50,4 @@ pub struct FileState {
 pub struct HeaderId {
     pub separator: u8,
     pub checksum: u32,
-}
-
-impl HeaderId {
-    /// Keeps as much of the checksum as there is room for in a `usize`.
-    pub fn new(separator: u8, checksum: u32) -> Self {
-        Self { separator, checksum: checksum & (usize::MAX as u64 >> 32) as u32 }
-    }
-}
-
-const INDEX_BITS: u32 = 22;
-
-impl From<FileState> for usize {
-    fn from(file: FileState) -> Self {
-        let header =
-            file.header.map_or(0, |id| (id.checksum as Self) << 8 | Self::from(id.separator));
-        let flags = Self::from(file.may_lack_title) << 1 | Self::from(file.is_successor);
-        (header << 2 | flags) << INDEX_BITS | file.index
-    }
-}
-
-impl From<usize> for FileState {
-    fn from(bits: usize) -> Self {
-        let (flags, header) = (bits >> INDEX_BITS, bits >> (INDEX_BITS + 2));
-        Self {
-            index: bits % (1 << INDEX_BITS),
-            is_successor: flags & 1 != 0,
-            may_lack_title: flags & 2 != 0,
-            header: (header != 0)
-                .then_some(HeaderId { separator: header as u8, checksum: (header >> 8) as u32 }),
-        }
-    }
 }

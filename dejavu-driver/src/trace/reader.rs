@@ -141,7 +141,7 @@ impl Reader {
         Position {
             bytes: before + self.input.bytes_read(),
             live: self.input.is_live(),
-            place: Place { file: file.into(), prefix, clock: context.clock },
+            place: Place { file, prefix, clock: context.clock },
         }
     }
 

@@ -84,10 +84,10 @@ fn a_damaged_or_foreign_checkpoint_is_refused_and_kept() {
         assert!(err.contains("is damaged") || err.contains("not a checkpoint"), "{err}");
         assert_eq!(fs::read(setup.path("saved")).unwrap(), bytes);
     }
-    let mut newer = [&saved[..8], &[2], &saved[9..saved.len() - 4]].concat();
+    let mut newer = [&saved[..8], &[3], &saved[9..saved.len() - 4]].concat();
     newer.extend(crc32fast::hash(&newer).to_le_bytes());
     setup.write("saved", newer);
-    assert!(setup.run().err.contains("has format 2"));
+    assert!(setup.run().err.contains("has format 3"));
 
     setup.write("saved", saved);
     assert!(setup.run_with(None, &mut Files::with_time_bound()).err.contains("another spec"));
@@ -119,7 +119,7 @@ fn snapshots_and_checkpoints_are_one_format() {
 fn gaps_survive_a_checkpoint() {
     let setup = after_head();
     let mut snapshot = Snapshot::from_bytes(&fs::read(setup.path("saved")).unwrap()).unwrap();
-    snapshot.run.as_mut().unwrap().push(3);
+    snapshot.run.as_mut().unwrap()[0] = 3;
     setup.write("saved", snapshot.into_bytes());
     for _ in 0..2 {
         let check = Check::new(&setup.options).output(io::sink()).messages(io::sink());

@@ -40,7 +40,7 @@ impl Monitor for Files {
                 EventSignature::new("tick", &[]),
             ],
             properties: vec!["opened".into()],
-            mentions: vec![vec![0, 1]],
+            mentions: vec![vec![0, 1, 2, 3]],
             time_bound: self.has_time_bound.then(|| ("P[<=5]".into(), 3)),
             fingerprint: self.has_time_bound.into(),
         }

@@ -7,7 +7,7 @@ use crate::history::{EventKind, History};
 use crate::plan::{Condition, Event, IdleTask, Program, Relation, RelationId};
 use crate::query::Compiler;
 use crate::storage::{Catalog, Formula, Population, Role, Storage, Stored};
-use crate::strategy::{Layouts, STORAGE_EDITION};
+use crate::strategy::{Layouts, Strategy};
 use dejavu_logic::{Core, Leaf, Predicate};
 use dejavu_runtime::Type;
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ pub fn program(
     core: &Core,
     mut drafts: Vec<Draft>,
     history: &History,
-    layouts: Layouts,
+    &Strategy { edition, layouts, .. }: &Strategy,
     mut catalog: Catalog,
 ) -> Program {
     let mut events: Vec<_> = core.numbers.iter().map(|it| event(it, &mut catalog)).collect();
@@ -46,7 +46,7 @@ pub fn program(
     let loading = |draft: &Draft| schedule::refreshes(|_| true, &draft.work.derivations);
     Program {
         signature: core.signature.clone(),
-        storage: storage(core, &drafts, history, &catalog),
+        storage: storage(edition, core, &drafts, history, &catalog),
         properties: core.properties.iter().map(|it| (it.text.clone(), it.line)).collect(),
         derivation: drafts.iter().flat_map(loading).collect(),
         relations: relations(core, &drafts, history, &catalog),
@@ -73,6 +73,7 @@ fn event(numbers: &[dejavu_logic::Formula<Predicate>], catalog: &mut Catalog) ->
 }
 
 fn storage(
+    edition: u32,
     core: &Core,
     drafts: &[Draft],
     history: &History,
@@ -85,7 +86,7 @@ fn storage(
             .iter()
             .for_each(|it| keys[it.property].1 = needs::hash(it, work, history, catalog));
     }
-    dejavu_runtime::Storage::new(STORAGE_EDITION, &keys)
+    dejavu_runtime::Storage::new(edition, &keys)
 }
 
 fn relations(

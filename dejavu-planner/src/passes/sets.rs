@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 pub fn choose<'a>(
     group: &Group,
     history: &History,
-    Strategy { layouts, saved }: &Strategy,
+    Strategy { layouts, saved, .. }: &Strategy,
     mut draft: impl FnMut(&BTreeSet<DefinitionId>) -> Result<Draft<'a>, Infinite>,
 ) -> Draft<'a> {
     let is_saved = |role: Role| role.key(history).is_some_and(|key| saved.contains(&key));

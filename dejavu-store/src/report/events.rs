@@ -33,7 +33,8 @@ impl Events {
     /// The names of the properties in `source` none of whose events occurred.
     pub fn unexercised(&self, source: &str) -> Vec<String> {
         let Some(spec) = dejavu_syntax::parse(source).spec else { return Vec::new() };
-        let idle = spec.properties.iter().filter(|property| !self.0.has_any_of(&property.events()));
+        let idle =
+            spec.properties.iter().filter(|property| self.0.occurrences(&property.events()) == 0);
         idle.map(|property| property.name.text.clone()).collect()
     }
 
