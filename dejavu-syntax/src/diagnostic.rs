@@ -1,7 +1,9 @@
 //! Errors and warnings about a spec, as plain values.
 
 use crate::ast::Span;
-use crate::limits::MAX_DIAGNOSTICS;
+
+/// The errors and warnings that one run reports.
+pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// One finding about a spec.
 #[derive(Clone, Debug, PartialEq, Eq)]

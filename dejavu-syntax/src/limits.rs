@@ -2,6 +2,7 @@
 
 use crate::Diagnostic;
 use crate::ast::Span;
+pub use crate::diagnostic::MAX_DIAGNOSTICS;
 
 /// The bytes in a spec.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -13,8 +14,6 @@ pub const MAX_DEPTH: usize = 200;
 pub const MAX_SIZE: usize = 100_000;
 /// The variables in scope at once, with macros expanded.
 pub const MAX_VARIABLES: usize = 64;
-/// The errors and warnings that one run reports.
-pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// The error for a spec above [`MAX_SOURCE_BYTES`], for callers that stop reading there.
 pub fn source_too_long() -> Diagnostic {

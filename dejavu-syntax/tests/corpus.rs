@@ -14,11 +14,11 @@ fn specs(directory: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn only_the_ill_formed_specs_are_rejected() {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    let Ok(cases) = fs::read_to_string(shared.join("corpus/cases.tsv")) else { return };
+    let Some(corpus) = dejavu_oracle::corpus::shared() else { return };
+    let cases = fs::read_to_string(corpus.join("cases.tsv")).unwrap();
     let rows = cases.lines().filter(|row| row.contains("\treject\t"));
     let rejected: Vec<_> = rows.filter_map(|row| row.split('\t').next()).collect();
-    for path in [specs(&shared.join("corpus")), specs(&shared.join("workloads"))].concat() {
+    for path in [specs(&corpus), specs(&corpus.join("../workloads"))].concat() {
         let source = fs::read_to_string(&path).unwrap();
         let parsed = dejavu_syntax::parse(&source);
         let ill_formed = rejected.iter().any(|r| path.ends_with(r)) && !path.ends_with(UNGUARDED);

@@ -8,7 +8,7 @@ use cases::{CASES, SPEC};
 use dejavu_codegen::SpecFile;
 use dejavu_operational::{Interpreter, Program, ProgramFile, compile, emit};
 use dejavu_oracle::Scratch;
-use dejavu_oracle::corpus::{root, violations};
+use dejavu_oracle::corpus::{root, shared, violations};
 use dejavu_runtime::phase::Phase;
 use std::fs;
 use std::path::PathBuf;
@@ -101,10 +101,10 @@ type Pair = (PathBuf, PathBuf, Option<(PathBuf, usize)>);
 
 /// The example, and the pairs of `../shared/corpus` where that exists.
 fn pairs() -> Vec<Pair> {
-    let (quota, shared) = (root().join("examples/quota"), root().join("../shared/corpus"));
+    let quota = root().join("examples/quota");
     let trace = Some((quota.join("trace.csv"), 2));
     let mut pairs = vec![(quota.join("spec.pqtl"), quota.join("spec.qtl"), trace)];
-    if shared.exists() {
+    if let Some(shared) = shared() {
         for line in fs::read_to_string(shared.join("two-phase.tsv")).unwrap().lines().skip(1) {
             let fields: Vec<_> = line.split('\t').collect();
             let trace = Some((shared.join(fields[2]), fields[3].parse().unwrap()));

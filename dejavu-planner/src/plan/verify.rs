@@ -3,7 +3,7 @@
 
 use super::operands::{ColumnId, Place, Site, Walk};
 use super::program::{Change, Computation, Derivation, Layout, Moment, Op, Program, Relation};
-use super::query::{Access, Local, Operand, RelationId};
+use super::query::{Access, Condition, Local, Operand, RelationId};
 use super::reads::Read;
 use dejavu_runtime::{KeyColumns, Type};
 use foldhash::HashMap;
@@ -36,6 +36,7 @@ impl Plan {
     /// - each op reads the state that it was planned for, and no window is used before it has expired;
     /// - no derived relation is read while it lags behind its sources, and no change is read twice.
     pub fn verify(program: Program) -> Result<Self, Fault> {
+        let none = Operands { program: &program, arity: 0, cells: &[] };
         let mut readers = HashMap::<_, Vec<_>>::default();
         for (&id, relation) in &program.relations {
             for read in relation.reads() {
@@ -43,29 +44,28 @@ impl Plan {
                 read.delta().into_iter().for_each(|it| readers.entry(it).or_default().push(id));
             }
             let Some(mut derivation) = relation.derivation.clone() else { continue };
-            Operands { program: &program, arity: 0, cells: &[] }
-                .verify(|walk| walk.derivation(&mut derivation, id, relation.columns.len()))?;
+            none.verify(|walk| walk.derivation(&mut derivation, id, relation.columns.len()))?;
         }
-        let events = program.events.iter().zip(&program.signature.events);
-        let given = events.map(|(event, it)| (it.parameters.len(), &event.cells[..]));
-        for (ops, (arity, cells)) in
-            program.steps().zip(given.chain(std::iter::repeat((0, &[][..]))))
-        {
-            let mut step =
-                Step { program: &program, readers: &readers, state: Progress::default() };
-            if std::ptr::eq(ops, &program.derivation) {
-                // Loading changes every saved relation.
-                program
-                    .relations
-                    .iter()
-                    .filter(|it| it.1.key.is_some())
-                    .for_each(|it| step.change(*it.0));
-            }
+        let verify_step = |ops: &[Op], operands: Operands, loaded: &[RelationId]| {
+            let mut step = Step { program: &program, readers: &readers, state: Progress::default() };
+            loaded.iter().for_each(|&id| step.change(id));
             ops.iter().try_for_each(|op| step.op(op))?;
             step.finish()?;
-            Operands { program: &program, arity, cells }
-                .verify(|walk| ops.clone().iter_mut().for_each(|op| walk.op(op)))?;
+            operands.verify(|walk| ops.to_vec().iter_mut().for_each(|op| walk.op(op)))
+        };
+        for (event, signature) in program.events.iter().zip(&program.signature.events) {
+            let operands = Operands { arity: signature.parameters.len(), cells: &event.cells, ..none };
+            for (position, when) in &event.numbers {
+                // The check for a number reads what a comparison of it would.
+                let cell = || Operand::Argument(*position, Type::Number);
+                let mut reads = when.clone().and(Condition::Equal(cell(), cell()));
+                operands.verify(|walk| walk.condition(&mut reads))?;
+            }
+            verify_step(&event.ops, operands, &[])?;
         }
+        program.idle_tasks.iter().try_for_each(|task| verify_step(&task.ops, none, &[]))?;
+        let saved = program.relations.iter().filter_map(|(&id, it)| it.key.map(|_| id));
+        verify_step(&program.derivation, none, &saved.collect_vec())?;
         Ok(Self(program))
     }
 }
@@ -280,6 +280,7 @@ fn can_expire_into(window: &Relation, into: &Relation) -> bool {
 }
 
 /// What is at hand in one step: the values of its event, and the cells made from them.
+#[derive(Clone, Copy)]
 struct Operands<'a> {
     program: &'a Program,
     arity: usize,

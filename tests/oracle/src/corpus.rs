@@ -1,6 +1,7 @@
 //! Tables of specs and traces with known answers.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// A row of a `cases.tsv`.
@@ -25,11 +26,23 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/")
 }
 
+/// `../shared/corpus`, if that exists. If not, the test says so where the runner does not hide it.
+pub fn shared() -> Option<PathBuf> {
+    let (shared, thread) = (root().join("../shared/corpus"), std::thread::current());
+    if !shared.exists() {
+        let test = thread.name().unwrap_or("a test");
+        _ = writeln!(
+            io::stderr(),
+            "skipped: the cases of ../shared/corpus in {test}, as it is absent"
+        );
+    }
+    shared.exists().then_some(shared)
+}
+
 /// The project's own cases, and those of `../shared/corpus` where that exists.
 pub fn rows() -> Vec<Row> {
     let mut rows = read(&root().join("tests/cases"));
-    let shared = root().join("../shared/corpus");
-    if shared.exists() {
+    if let Some(shared) = shared() {
         rows.extend(read(&shared));
         // These have no traces, and only have to compile.
         let files = fs::read_dir(shared.join("tp-dejavu/specs")).into_iter().flatten().flatten();
