@@ -163,6 +163,26 @@ pub enum Domain {
     Seen,
 }
 
+/// How tightly an operator binds, from the loosest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Level {
+    Implies,
+    Iff,
+    Or,
+    And,
+    Since,
+    Unary,
+}
+
+/// All that printing, drawing and fingerprints need to know of an operator.
+pub(crate) struct Notation {
+    /// Fingerprints are made of these, so each keeps its number for ever.
+    pub tag: u64,
+    pub symbol: &'static str,
+    pub level: Level,
+    is_temporal: bool,
+}
+
 impl Span {
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
@@ -234,13 +254,7 @@ impl<S: Stage> Formula<S> {
 
     /// Whether this formula's own operator speaks of other events than the current one.
     pub fn is_temporal(&self) -> bool {
-        use FormulaKind::*;
-        match self.kind {
-            Previous(_) | Once(..) | Historically(..) => true,
-            Since { .. } | StrictlySince { .. } | Interval { .. } => true,
-            Constant(_) | Call { .. } | Compare { .. } | Quantified { .. } => false,
-            Not(_) | And(_) | Or(_) | Implies(..) | Iff(..) => false,
-        }
+        self.kind.notation().is_temporal
     }
 
     /// The time bound on this formula's own operator.
@@ -255,6 +269,41 @@ impl<S: Stage> Formula<S> {
 }
 
 impl<S: Stage> FormulaKind<S> {
+    pub(crate) fn notation(&self) -> Notation {
+        use FormulaKind::*;
+        let (tag, symbol, level, is_temporal) = match *self {
+            Constant(false) => (0, "false", Level::Unary, false),
+            Constant(true) => (1, "true", Level::Unary, false),
+            Call { .. } => (2, "", Level::Unary, false),
+            Not(_) => (3, "!", Level::Unary, false),
+            And(_) => (4, "&", Level::And, false),
+            Or(_) => (5, "|", Level::Or, false),
+            Implies(..) => (6, "->", Level::Implies, false),
+            Iff(..) => (7, "<->", Level::Iff, false),
+            Previous(_) => (8, "@", Level::Unary, true),
+            Once(..) => (9, "P", Level::Unary, true),
+            Historically(..) => (10, "H", Level::Unary, true),
+            Since { .. } => (11, "S", Level::Since, true),
+            StrictlySince { .. } => (12, "Z", Level::Since, true),
+            Interval { .. } => (13, "[ , )", Level::Unary, true),
+            Quantified { quantifier, domain, .. } => match (quantifier, domain) {
+                (Quantifier::Exists, Domain::All) => (14, "Exists", Level::Unary, false),
+                (Quantifier::Forall, Domain::All) => (15, "Forall", Level::Unary, false),
+                (Quantifier::Exists, Domain::Seen) => (16, "exists", Level::Unary, false),
+                (Quantifier::Forall, Domain::Seen) => (17, "forall", Level::Unary, false),
+            },
+            Compare { operator, .. } => match operator {
+                Comparison::Less => (18, "<", Level::Unary, false),
+                Comparison::LessOrEqual => (19, "<=", Level::Unary, false),
+                Comparison::Equal => (20, "=", Level::Unary, false),
+                Comparison::NotEqual => (21, "!=", Level::Unary, false),
+                Comparison::GreaterOrEqual => (22, ">=", Level::Unary, false),
+                Comparison::Greater => (23, ">", Level::Unary, false),
+            },
+        };
+        Notation { tag, symbol, level, is_temporal }
+    }
+
     /// This operator over the operands of another stage. It is no call, comparison or quantifier.
     pub fn with_operands<T: Stage>(&self, operands: Vec<Formula<T>>) -> FormulaKind<T> {
         use FormulaKind::*;

@@ -1,11 +1,9 @@
 //! Hashes that identify a spec or a property.
 //!
-//! Checkpoints store them, so the encoding here must never change. That is why it shares nothing with
-//! the printer, and leaves out what is inferred.
+//! Checkpoints store them, so the encoding here must never change. That is why it uses no printed
+//! text, and leaves out what is inferred.
 
-use crate::ast::{
-    Bound, Comparison, Definition, Domain, Formula, FormulaKind, Head, Quantifier, Stage, Term,
-};
+use crate::ast::{Bound, Definition, Formula, FormulaKind, Head, Term};
 use crate::spec::Spec;
 use crate::tree::{self, Target, Variable};
 use std::collections::HashMap;
@@ -41,7 +39,7 @@ impl tree::Property {
         for part in
             self.formulas().flat_map(Formula::parts).filter(|part| part.macro_name().is_none())
         {
-            hash.number(tag(&part.kind));
+            hash.number(part.kind.notation().tag);
             match (&part.kind, part.target()) {
                 (_, Some(Target::Rule(rule))) => hash.text(&rule.to_string()),
                 (FormulaKind::Call { callee, .. }, _) => {
@@ -120,7 +118,7 @@ impl Fingerprint {
     }
 
     fn formula(&mut self, formula: &Formula) {
-        self.number(tag(&formula.kind));
+        self.number(formula.kind.notation().tag);
         if let FormulaKind::Call { callee: name, .. }
         | FormulaKind::Quantified { variable: name, .. } = &formula.kind
         {
@@ -148,38 +146,5 @@ impl Fingerprint {
         };
         self.number(kind);
         self.text(text);
-    }
-}
-
-fn tag<S: Stage>(kind: &FormulaKind<S>) -> u64 {
-    match kind {
-        FormulaKind::Constant(false) => 0,
-        FormulaKind::Constant(true) => 1,
-        FormulaKind::Call { .. } => 2,
-        FormulaKind::Not(_) => 3,
-        FormulaKind::And(_) => 4,
-        FormulaKind::Or(_) => 5,
-        FormulaKind::Implies(..) => 6,
-        FormulaKind::Iff(..) => 7,
-        FormulaKind::Previous(_) => 8,
-        FormulaKind::Once(..) => 9,
-        FormulaKind::Historically(..) => 10,
-        FormulaKind::Since { .. } => 11,
-        FormulaKind::StrictlySince { .. } => 12,
-        FormulaKind::Interval { .. } => 13,
-        FormulaKind::Quantified { quantifier, domain, .. } => match (quantifier, domain) {
-            (Quantifier::Exists, Domain::All) => 14,
-            (Quantifier::Forall, Domain::All) => 15,
-            (Quantifier::Exists, Domain::Seen) => 16,
-            (Quantifier::Forall, Domain::Seen) => 17,
-        },
-        FormulaKind::Compare { operator, .. } => match operator {
-            Comparison::Less => 18,
-            Comparison::LessOrEqual => 19,
-            Comparison::Equal => 20,
-            Comparison::NotEqual => 21,
-            Comparison::GreaterOrEqual => 22,
-            Comparison::Greater => 23,
-        },
     }
 }

@@ -1,60 +1,32 @@
 //! Prints formulas on one line, with the fewest parentheses that parse back to the same tree.
 
-use crate::ast::{
-    Bound, Comparison, Domain, Formula, FormulaKind, Head, Name, Quantifier, Stage, Term,
-};
+use crate::ast::{Bound, Formula, FormulaKind, Head, Level, Name, Stage, Term};
 use crate::parse::is_number;
 use crate::render::steers_display;
 use std::fmt::{self, Display, Formatter, Write};
 
-/// How tightly an operator binds, from the loosest.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Implies,
-    Iff,
-    Or,
-    And,
-    Since,
-    Unary,
-}
-
 impl<S: Stage> Formula<S> {
     /// The text of this formula without its operands: `&`, `P[<=5]`, `Forall x`, or a whole atom.
     pub fn operator(&self) -> String {
-        use FormulaKind::*;
-        let symbol = match &self.kind {
-            Constant(value) => return value.to_string(),
-            Call { callee, arguments } => return application(callee, arguments),
-            Compare { left, operator, right } => return format!("{left} {operator} {right}"),
-            Quantified { quantifier, domain, variable, .. } => {
-                return format!("{} {variable}", keyword(*quantifier, *domain));
-            }
-            Not(_) => "!",
-            And(_) => "&",
-            Or(_) => "|",
-            Implies(..) => "->",
-            Iff(..) => "<->",
-            Previous(_) => "@",
-            Once(..) => "P",
-            Historically(..) => "H",
-            Since { .. } => "S",
-            StrictlySince { .. } => "Z",
-            Interval { .. } => "[ , )",
-        };
-        self.bound().map_or_else(|| symbol.into(), |bound| format!("{symbol}{bound}"))
+        let symbol = self.kind.notation().symbol;
+        match &self.kind {
+            FormulaKind::Call { callee, arguments } => application(callee, arguments),
+            FormulaKind::Compare { left, right, .. } => format!("{left} {symbol} {right}"),
+            FormulaKind::Quantified { variable, .. } => format!("{symbol} {variable}"),
+            _ => self.bound().map_or_else(|| symbol.into(), |bound| format!("{symbol}{bound}")),
+        }
     }
 
     /// This formula's level, and the levels that its first and its later operands need.
     fn levels(&self) -> (Level, Level, Level) {
-        use FormulaKind::*;
-        match self.kind {
-            Implies(..) => (Level::Implies, Level::Or, Level::Or),
-            Iff(..) => (Level::Iff, Level::Iff, Level::Or),
-            Or(_) => (Level::Or, Level::And, Level::And),
-            And(_) => (Level::And, Level::Since, Level::Since),
-            Since { .. } | StrictlySince { .. } => (Level::Since, Level::Unary, Level::Unary),
-            Quantified { .. } => (Level::Unary, Level::Implies, Level::Implies),
-            _ => (Level::Unary, Level::Unary, Level::Unary),
+        use Level::*;
+        match self.kind.notation().level {
+            Implies => (Implies, Or, Or),
+            Iff => (Iff, Iff, Or),
+            Or => (Or, And, And),
+            And => (And, Since, Since),
+            _ if matches!(self.kind, FormulaKind::Quantified { .. }) => (Unary, Implies, Implies),
+            level @ (Since | Unary) => (level, Unary, Unary),
         }
     }
 
@@ -106,15 +78,6 @@ impl<S: Stage> Formula<S> {
     }
 }
 
-fn keyword(quantifier: Quantifier, domain: Domain) -> &'static str {
-    match (quantifier, domain) {
-        (Quantifier::Exists, Domain::All) => "Exists",
-        (Quantifier::Forall, Domain::All) => "Forall",
-        (Quantifier::Exists, Domain::Seen) => "exists",
-        (Quantifier::Forall, Domain::Seen) => "forall",
-    }
-}
-
 fn application(name: &impl Display, arguments: &[impl Display]) -> String {
     let arguments: Vec<_> = arguments.iter().map(ToString::to_string).collect();
     if arguments.is_empty() {
@@ -157,19 +120,6 @@ impl<S: Stage> Display for Term<S> {
                 })
             }
         }
-    }
-}
-
-impl Display for Comparison {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Equal => "=",
-            Self::NotEqual => "!=",
-            Self::GreaterOrEqual => ">=",
-            Self::Greater => ">",
-        })
     }
 }
 

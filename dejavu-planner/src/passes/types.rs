@@ -85,7 +85,7 @@ impl Types {
                 Type::Step
             }
             Site::Compared(_, true) => Type::Number,
-            Site::Compared(_, false) | Site::Row(..) | Site::Rows(_) => Type::Text,
+            Site::Compared(_, false) | Site::Row(..) | Site::Rows(_) | Site::Read(_) => Type::Text,
         }
     }
 
@@ -107,7 +107,7 @@ impl Types {
                 }
                 &[]
             }
-            Site::Row(..) => &[],
+            Site::Row(..) | Site::Read(_) => &[],
         };
         for operand in operands {
             if let Operand::Bound(at) = **operand

@@ -2,7 +2,7 @@
 
 use super::program::{Change, Derivation, Layout, Op, Program, Relation};
 use super::query::{Access, RelationId};
-use super::reads::Read;
+use super::walk::Read;
 use dejavu_runtime::{End, KeyColumns};
 use indexmap::IndexSet;
 use itertools::Itertools;

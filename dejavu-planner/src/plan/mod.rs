@@ -2,14 +2,13 @@
 //! follow it op by op.
 
 mod describe;
-mod operands;
 mod program;
 mod query;
 mod reads;
 mod verify;
+mod walk;
 
-pub use operands::{ColumnId, Place, Site, Walk};
 pub use program::*;
 pub use query::*;
-pub use reads::Read;
 pub use verify::{Fault, Plan};
+pub use walk::{ColumnId, Place, Read, Site, Walk};

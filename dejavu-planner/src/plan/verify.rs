@@ -1,10 +1,9 @@
 //! Checks a program before anything runs it, so that a slip of the planner is an error and not a
 //! wrong verdict.
 
-use super::operands::{ColumnId, Place, Site, Walk};
 use super::program::{Change, Computation, Derivation, Layout, Moment, Op, Program, Relation};
 use super::query::{Access, Condition, Local, Operand, RelationId};
-use super::reads::Read;
+use super::walk::{ColumnId, Place, Read, Site, Visit, Walk};
 use dejavu_runtime::{KeyColumns, Type};
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -47,14 +46,16 @@ impl Plan {
             none.verify(|walk| walk.derivation(&mut derivation, id, relation.columns.len()))?;
         }
         let verify_step = |ops: &[Op], operands: Operands, loaded: &[RelationId]| {
-            let mut step = Step { program: &program, readers: &readers, state: Progress::default() };
+            let mut step =
+                Step { program: &program, readers: &readers, state: Progress::default() };
             loaded.iter().for_each(|&id| step.change(id));
             ops.iter().try_for_each(|op| step.op(op))?;
             step.finish()?;
             operands.verify(|walk| ops.to_vec().iter_mut().for_each(|op| walk.op(op)))
         };
         for (event, signature) in program.events.iter().zip(&program.signature.events) {
-            let operands = Operands { arity: signature.parameters.len(), cells: &event.cells, ..none };
+            let operands =
+                Operands { arity: signature.parameters.len(), cells: &event.cells, ..none };
             for (position, when) in &event.numbers {
                 // The check for a number reads what a comparison of it would.
                 let cell = || Operand::Argument(*position, Type::Number);
@@ -287,8 +288,6 @@ struct Operands<'a> {
     cells: &'a [Operand],
 }
 
-type Visit<'a> = &'a mut dyn FnMut(Site<'_>, &[ColumnId]);
-
 impl Operands<'_> {
     fn verify(&self, walk: impl FnOnce(&mut Walk<Visit>)) -> Checked {
         let mut checked = Ok(());
@@ -312,6 +311,7 @@ impl Operands<'_> {
                     operands.iter().map(|it| self.type_of(it, bound)).all_equal_value().ok()??;
                 !is_ordering || of != Type::Text
             }
+            Site::Read(_) => true,
             Site::Row(relation, count) => arity(relation)? == *count,
             Site::Rows(rows) => match rows.access {
                 _ if rows.key.values.len() != rows.key.columns.count() => false,

@@ -113,7 +113,7 @@ impl<'a> Token<'a> {
         match operator.comparison() {
             Comparison::LessOrEqual => Ok(Bound::AtMost(length)),
             Comparison::Greater => Ok(Bound::MoreThan(length)),
-            other => Err(Diagnostic::error(format!("a time bound cannot use `{other}`"))
+            _ => Err(Diagnostic::error(format!("a time bound cannot use `{}`", operator.text()))
                 .label(operator.span, "")
                 .hint("write `[<=d]` for at most d ago, or `[>d]` for more than d ago")),
         }

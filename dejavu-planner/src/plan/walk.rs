@@ -1,11 +1,11 @@
-//! Visits each operand of a plan, with the place that it goes to.
+//! The one traversal of a plan. It visits each read, and each operand with the place that it goes to.
 
 use super::program::{Change, Computation, Derivation, Edits, Op, Witness};
 use super::query::{
-    Branch, Column, Condition, Key, Local, Operand, RelationId, Rows, Search, SetExpression,
-    SetInput, SetQuery,
+    Access, Branch, Column, Condition, Key, Local, Operand, RelationId, Rows, Search,
+    SetExpression, SetInput, SetQuery,
 };
-use dejavu_runtime::Type;
+use dejavu_runtime::{KeyColumns, Type};
 
 pub type ColumnId = (RelationId, usize);
 
@@ -16,6 +16,47 @@ pub enum Place {
     Fixed(Type),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Read {
+    /// Whether one row is there.
+    Row(RelationId),
+    /// Whether any row is.
+    Occupancy(RelationId),
+    /// The rows with a value given for each key column.
+    Rows { relation: RelationId, key: KeyColumns, access: Access },
+    /// The same, as a set.
+    Set { relation: RelationId, key: KeyColumns },
+    /// The table of codes, which every set query needs.
+    Codes,
+    /// The time since the previous step.
+    Pause,
+    /// Whether a flag has changed.
+    Change(RelationId),
+    /// A truth value that was computed earlier.
+    Local(Local),
+}
+
+impl Read {
+    pub fn relation(&self) -> Option<RelationId> {
+        match self {
+            Self::Row(relation) | Self::Occupancy(relation) | Self::Change(relation) => {
+                Some(*relation)
+            }
+            Self::Rows { relation, .. } | Self::Set { relation, .. } => Some(*relation),
+            Self::Codes | Self::Pause | Self::Local(_) => None,
+        }
+    }
+
+    /// The relation whose changes this reads.
+    pub fn delta(&self) -> Option<RelationId> {
+        match *self {
+            Self::Rows { relation, access: Access::Gained | Access::Lost, .. } => Some(relation),
+            Self::Change(flag) => Some(flag),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Site<'a> {
     Value(&'a mut Operand, Place),
@@ -24,6 +65,8 @@ pub enum Site<'a> {
     /// A whole row of this relation has this many values.
     Row(RelationId, usize),
     Rows(&'a mut Rows),
+    /// Any other read than of `Rows`.
+    Read(Read),
 }
 
 impl Op {
@@ -54,10 +97,12 @@ impl<'a> Site<'a> {
         match self {
             Self::Value(operand, _) => vec![operand],
             Self::Compared(both, _) => both.into(),
-            Self::Row(..) | Self::Rows(_) => Vec::new(),
+            Self::Row(..) | Self::Rows(_) | Self::Read(_) => Vec::new(),
         }
     }
 }
+
+pub type Visit<'a> = &'a mut dyn FnMut(Site<'_>, &[ColumnId]);
 
 /// Calls `visit` with each site, and the column behind each [`Operand::Bound`] there.
 pub struct Walk<F> {
@@ -154,21 +199,30 @@ impl<F: FnMut(Site<'_>, &[ColumnId])> Walk<F> {
             Condition::Iff(operands) => operands.iter_mut().for_each(|it| self.condition(it)),
             Condition::Equal(a, b) => self.site(Site::Compared([a, b], false)),
             Condition::Ordered(a, _, b) => self.site(Site::Compared([a, b], true)),
-            Condition::Contains(relation, row) => self.row(*relation, row),
+            Condition::Contains(relation, row) => {
+                self.site(Site::Read(Read::Row(*relation)));
+                self.row(*relation, row);
+            }
             Condition::Outnumbers(groups) => groups.iter_mut().for_each(|rows| self.rows(rows)),
             Condition::Finds(search) => self.search(search, None),
             Condition::Inhabited(query) => self.set(query),
-            Condition::Constant(_) | Condition::Local(_) | Condition::Occupied(_) => {}
-            Condition::HasPrevious | Condition::PreviousWithin(_) | Condition::Changed(_) => {}
+            Condition::Occupied(relation) => self.site(Site::Read(Read::Occupancy(*relation))),
+            Condition::Changed(flag) => self.site(Site::Read(Read::Change(*flag))),
+            Condition::Local(local) => self.site(Site::Read(Read::Local(*local))),
+            Condition::PreviousWithin(_) => self.site(Site::Read(Read::Pause)),
+            Condition::Constant(_) | Condition::HasPrevious => {}
         }
     }
 
     fn set(&mut self, query: &mut SetQuery) {
+        self.site(Site::Read(Read::Codes));
         for input in &mut query.inputs {
             match input {
                 SetInput::Single(_, value) => self.fixed(value, Type::Text),
                 SetInput::EverythingIf(condition) => self.condition(condition),
                 SetInput::Select(relation, columns) => {
+                    let key = Column::key(columns);
+                    self.site(Site::Read(Read::Set { relation: *relation, key }));
                     self.site(Site::Row(*relation, columns.len()));
                     for (at, column) in columns.iter_mut().enumerate() {
                         let Column::Value(value) = column else { continue };
