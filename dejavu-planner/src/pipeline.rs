@@ -5,7 +5,7 @@ use crate::history::{self, DefinitionId, History};
 use crate::passes::draft::Draft;
 use crate::passes::groups::{self, Group};
 use crate::passes::updates::{self, Infinite};
-use crate::passes::{assemble, checks, indexes, prune, schedule, sets, tidy, types};
+use crate::passes::{assemble, checks, indexes, prune, schedule, sets, shorten, types};
 use crate::plan::Plan;
 use crate::storage::{self, Catalog};
 use crate::strategy::{Layouts, Strategy};
@@ -24,7 +24,7 @@ pub fn plan(core: &Core, strategy: &Strategy) -> Result<Plan, Diagnostic> {
         history.check_size(&core.properties[group.violations[0].property])?;
     }
     let program = assemble::program(core, drafts, &history, strategy, catalog);
-    let program = tidy::checks(program);
+    let program = shorten::checks(program);
     let program = types::assign(program);
     Plan::verify(program).map_err(internal_error)
 }
