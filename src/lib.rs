@@ -33,7 +33,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Status {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Command, clap::Error> {
-    if classic::is_meant(arguments) {
+    if classic::is_meant::<Command>(arguments) {
         classic::Classic::parse(arguments).map(Command::Classic)
     } else {
         Arguments::try_parse_from(arguments).map(|arguments| arguments.command)

@@ -144,7 +144,7 @@ fn judge(
     if !violations.iter().map(|v| (v.index, v.property.as_str())).eq(expected.iter().copied()) {
         return Err((Kind::Verdict, format!("the violations {expected:?}")));
     }
-    for Violation { property, index, bindings } in violations {
+    for Violation { property, index, bindings, .. } in violations {
         let given: Vec<_> = bindings.iter().map(|b| (&*b.variable, b.value.as_deref())).collect();
         let outermost = &spec.properties[*index].formula.kind;
         let needed =

@@ -2,48 +2,24 @@
 
 use crate::checkpoint::Run;
 use crate::error::Error;
-use crate::judge::{Judge, Observer};
+use crate::judge::Judge;
+use crate::ledger::Ledger;
+use crate::observer::Observer;
 use crate::options::Options;
 use crate::output::Output;
 use crate::session::{self, Session};
 use crate::signals;
-use crate::summary::{Summary, Tally};
+use crate::status::Status;
+use crate::summary::Summary;
 use crate::trace::{Trace, is_stdin};
-use dejavu_runtime::phase::{EventIndex, Phase, Verdicts};
+use dejavu_runtime::phase::{Phase, Verdicts};
 use dejavu_runtime::{Monitor, Signature};
 use same_file::Handle;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf, absolute};
-use std::process::ExitCode;
 
 /// Why a spec without properties never passes.
 pub const NO_PROPERTY: &str = "the spec has no property, so there is nothing to check";
-
-/// How a run ended, as an exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// No violation.
-    Passed = 0,
-    Violated = 1,
-    /// A bad trace, event or option, nothing to check, or output that could not be written.
-    Error = 2,
-    /// An analysis of a spec reached a limit. Checking a trace never ends so.
-    Undecided = 3,
-    /// Stopped before the end of a file, with no violation so far.
-    Unfinished = 130,
-}
-
-impl From<Status> for u8 {
-    fn from(status: Status) -> Self {
-        status as Self
-    }
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        u8::from(status).into()
-    }
-}
 
 /// What a run found.
 #[derive(Debug)]
@@ -141,15 +117,11 @@ impl<'a> Check<'a> {
         let raw_signature = with_inputs(&signature, self.phase.as_deref());
         let show_progress = self.messages.is_none();
         let mut messages = self.messages.unwrap_or_else(|| Box::new(io::stderr()));
-        let judge = Judge {
-            options,
-            monitor,
-            observer: self.observer.map(|observer| observer as _),
-            output: Output::new(options, &mut self.out, &mut messages),
-            tally: Tally::new(&signature),
-            verdicts,
-            index: EventIndex::new(&signature),
-        };
+        let observer = self.observer.map(|observer| observer as &mut dyn Observer);
+        let mut ledger = Ledger::new(&signature, monitor as &mut dyn Monitor, observer);
+        ledger.stepper.verdicts = verdicts;
+        let output = Output::new(options, &mut self.out, &mut messages);
+        let judge = Judge { options, ledger, output };
         let phase = self.phase.map(|phase| phase as _);
         let mut session = Session::new(judge, phase, &mut self.interrupt);
         let (mut resumed_after, mut is_live) = (0, false);
@@ -163,7 +135,7 @@ impl<'a> Check<'a> {
             is_live = options.trace.follow || trace.size().is_none();
             session.run(trace, resumed, show_progress)
         });
-        let (summary, interrupted) = (session.judge.tally.summary(), session.is_interrupted());
+        let (summary, interrupted) = (session.judge.ledger.summary(), session.is_interrupted());
         // Live input is always read as far as it has come, so it matters who ended the run.
         let gave_up = session.judge.output.closed || options.fail_fast && summary.violations() > 0;
         let cut_short = finished.as_ref().is_ok_and(|finished| !finished || is_live && gave_up);

@@ -6,7 +6,7 @@ use crate::options::Mode;
 use crate::relations;
 
 pub fn conclude(judge: &mut Judge<'_>, is_cut_short: bool) -> Result<(), Error> {
-    let (summary, output) = (judge.tally.summary(), &mut judge.output);
+    let (summary, output) = (judge.ledger.summary(), &mut judge.output);
     // "0 errors detected!" would read as a pass. The run ends with an error instead.
     if !is_cut_short && summary.empty_pass(&judge.options.trace).is_some() {
         return Ok(());
@@ -14,9 +14,9 @@ pub fn conclude(judge: &mut Judge<'_>, is_cut_short: bool) -> Result<(), Error> 
     if !is_cut_short && !judge.options.trace.allow_vacuous && !output.closed {
         summary.vacuity().iter().try_for_each(|it| output.message(format!("warning: {it}\n")))?;
     }
-    output.report(summary.describe())?;
+    output.print(summary.describe())?;
     if judge.options.mode == Some(Mode::Profile) {
-        output.report(relations::profile(judge.monitor))?;
+        output.print(relations::profile(judge.ledger.stepper.monitor))?;
     }
     output.flush()?;
     if is_cut_short {

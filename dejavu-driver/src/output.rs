@@ -2,8 +2,9 @@
 
 use crate::error::Error;
 use crate::escape::{push_string, push_value};
-use crate::judge::Step;
+use crate::ledger::Reporter;
 use crate::memory;
+use crate::observer::Step;
 use crate::options::{Format, Options};
 use crate::progress::Progress;
 use crate::results::ResultFile;
@@ -24,7 +25,9 @@ pub struct Output<'a> {
     is_urgent: bool,
     /// Whether the reader of `out` has gone.
     pub closed: bool,
-    pub results: Option<ResultFile<'a>>,
+    /// Whether the raw event at hand has led to a violation.
+    pub has_violations: bool,
+    pub results: Option<ResultFile>,
     pub progress: Option<Progress>,
     /// The current file's name, and the same as it is printed.
     file: (String, Vec<u8>),
@@ -32,25 +35,19 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new(options: &'a Options, out: &'a mut dyn Write, messages: &'a mut dyn Write) -> Self {
-        let (pending, closed, results, progress, file) = Default::default();
+        let (pending, closed, has_violations, results, progress, file) = Default::default();
         let is_urgent = memory::may_exit(options);
-        Self { options, out, messages, pending, is_urgent, closed, results, progress, file }
-    }
-
-    pub fn violation(&mut self, step: &Step<'_>, violation: &Violation) {
-        if let Some(results) = &mut self.results {
-            push_number(&mut results.pending, step.number);
-            results.pending.push(b'\n');
-        }
-        if self.options.quiet {
-            return;
-        }
-        if self.file.0 != step.event.file {
-            self.name_file(step.event.file);
-        }
-        match self.options.format {
-            Format::Text => push_text(&mut self.pending, step, violation, &self.file.1),
-            Format::Json => push_json(&mut self.pending, step, violation, &self.file.1),
+        Self {
+            options,
+            out,
+            messages,
+            pending,
+            is_urgent,
+            closed,
+            has_violations,
+            results,
+            progress,
+            file,
         }
     }
 
@@ -68,7 +65,7 @@ impl<'a> Output<'a> {
     }
 
     /// Writes text for people, which has no place among JSON objects.
-    pub fn report(&mut self, text: impl Display) -> Result<(), Error> {
+    pub fn print(&mut self, text: impl Display) -> Result<(), Error> {
         match self.options.format {
             Format::Text => self.pending.extend(text.to_string().bytes()),
             Format::Json => self.message(text)?,
@@ -87,7 +84,7 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    pub fn flush_if_due(&mut self) -> Result<(), Error> {
+    fn flush_if_due(&mut self) -> Result<(), Error> {
         if self.is_urgent || self.pending.len() >= BUFFER { self.flush() } else { Ok(()) }
     }
 
@@ -112,6 +109,21 @@ impl<'a> Output<'a> {
     }
 }
 
+impl Reporter for Output<'_> {
+    fn report(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), Error> {
+        self.has_violations = true;
+        self.results.iter_mut().for_each(|results| results.add(violations));
+        if !self.options.quiet {
+            if self.file.0 != step.event.file {
+                self.name_file(step.event.file);
+            }
+            let push = if self.options.format == Format::Json { push_json } else { push_text };
+            violations.iter().for_each(|it| push(&mut self.pending, step.event, it, &self.file.1));
+        }
+        self.flush_if_due()
+    }
+}
+
 fn push_number(out: &mut Vec<u8>, number: u64) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
@@ -132,17 +144,23 @@ pub fn push_event(out: &mut Vec<u8>, event: &Event<'_>) {
     }
 }
 
-fn push_text(out: &mut Vec<u8>, step: &Step<'_>, violation: &Violation, file: &[u8]) {
+/// Appends the line that starts the text of a violation.
+pub fn push_headline(out: &mut Vec<u8>, violation: &Violation) {
     out.extend(b"*** Property ");
     out.extend(violation.property.as_bytes());
     out.extend(b" violated on event number ");
-    push_number(out, step.number);
-    out.extend(b":\n    ");
-    push_event(out, step.event);
+    push_number(out, violation.number);
+    out.extend(b":\n");
+}
+
+fn push_text(out: &mut Vec<u8>, event: &Event<'_>, violation: &Violation, file: &[u8]) {
+    push_headline(out, violation);
+    out.extend(b"    ");
+    push_event(out, event);
     out.extend(b"\n    at ");
     out.extend(file);
     out.push(b':');
-    push_number(out, step.event.line);
+    push_number(out, event.line);
     for (at, binding) in violation.bindings.iter().enumerate() {
         out.extend(if at == 0 { &b"\n    with "[..] } else { b", " });
         out.extend(binding.variable.as_bytes());
@@ -155,18 +173,18 @@ fn push_text(out: &mut Vec<u8>, step: &Step<'_>, violation: &Violation, file: &[
     out.extend(b"\n\n");
 }
 
-fn push_json(out: &mut Vec<u8>, step: &Step<'_>, violation: &Violation, file: &[u8]) {
+fn push_json(out: &mut Vec<u8>, event: &Event<'_>, violation: &Violation, file: &[u8]) {
     out.extend(b"{\"property\":");
     push_string(out, &violation.property);
     out.extend(b",\"event_number\":");
-    push_number(out, step.number);
+    push_number(out, violation.number);
     out.extend(file);
     out.extend(b",\"line\":");
-    push_number(out, step.event.line);
+    push_number(out, event.line);
     out.extend(b",\"event\":");
-    push_string(out, step.event.name);
+    push_string(out, event.name);
     out.extend(b",\"args\":[");
-    for (at, value) in step.event.values.iter().enumerate() {
+    for (at, value) in event.values.iter().enumerate() {
         out.extend((at > 0).then_some(b','));
         push_string(out, value);
     }

@@ -1,6 +1,8 @@
 //! What the monitor stores: for `--mode debug` and `--mode profile`.
 
 use crate::escape::printable;
+use crate::output::push_event;
+use crate::trace::Event;
 use dejavu_runtime::{Label, Monitor};
 
 /// The rows of each relation when they were last shown.
@@ -17,8 +19,8 @@ impl Changes {
         (Self(contents), text + "\n")
     }
 
-    /// A line for each row that has gone or come since the last call.
-    pub fn next(&mut self, monitor: &dyn Monitor) -> String {
+    /// The event, and a line for each row that has gone or come since the last call.
+    pub fn after(&mut self, number: u64, event: &Event<'_>, monitor: &dyn Monitor) -> String {
         let (mut text, contents) = (String::new(), monitor.contents());
         for ((Label { name, .. }, old), new) in
             monitor.labels().into_iter().zip(&self.0).zip(&contents)
@@ -29,7 +31,10 @@ impl Changes {
             }
         }
         self.0 = contents;
-        if text.is_empty() { "    no change\n".into() } else { text }
+        let (mut shown, text) =
+            (Vec::new(), if text.is_empty() { "    no change\n" } else { &text });
+        push_event(&mut shown, event);
+        format!("After event {number}, {}:\n{text}\n", String::from_utf8_lossy(&shown))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use crate::error::{Error, cannot};
 use crate::files;
+use dejavu_runtime::Violation;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The length and CRC-32 of the start of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,16 +32,18 @@ impl Prefix {
     }
 }
 
-pub struct ResultFile<'a> {
-    path: &'a Path,
-    file: File,
+/// It is locked until it is released or dropped.
+pub struct ResultFile {
+    path: PathBuf,
+    /// `None` once released.
+    file: Option<File>,
     written: Prefix,
     is_name_synced: bool,
-    pub pending: Vec<u8>,
+    pending: Vec<u8>,
 }
 
-impl<'a> ResultFile<'a> {
-    pub fn create(path: &'a Path) -> Result<Self, Error> {
+impl ResultFile {
+    pub fn create(path: &Path) -> Result<Self, Error> {
         let open = || {
             let file = files::open_output(path, File::options().create(true))?;
             Self::cut_back(path, file, Prefix::default())
@@ -48,8 +51,15 @@ impl<'a> ResultFile<'a> {
         open().map_err(cannot("create the result file", path))
     }
 
+    /// Like [`ResultFile::create`], with the lines of an earlier run.
+    pub fn starting_with(path: &Path, lines: &[u8]) -> Result<Self, Error> {
+        let mut results = Self::create(path)?;
+        results.pending = lines.into();
+        results.flush().map(|()| results)
+    }
+
     /// Cuts the file back to what a checkpoint knows of it.
-    pub fn resume(path: &'a Path, written: Prefix) -> Result<Self, Error> {
+    pub(crate) fn resume(path: &Path, written: Prefix) -> Result<Self, Error> {
         let open = || {
             let file = files::open_output(path, File::options().read(true))?;
             if Prefix::of((&file).take(written.length))? != written {
@@ -61,37 +71,61 @@ impl<'a> ResultFile<'a> {
     }
 
     /// The file is not in append mode, in which Windows would not let it be shortened.
-    fn cut_back(path: &'a Path, mut file: File, written: Prefix) -> io::Result<Self> {
+    fn cut_back(path: &Path, mut file: File, written: Prefix) -> io::Result<Self> {
         if files::is_regular(&file) {
             file.set_len(written.length)?;
             file.seek(io::SeekFrom::End(0))?;
         }
-        Ok(Self { path, file, written, is_name_synced: false, pending: Vec::new() })
+        Ok(Self {
+            path: path.into(),
+            file: Some(file),
+            written,
+            is_name_synced: false,
+            pending: Vec::new(),
+        })
+    }
+
+    /// Adds the event numbers of violations, for the next flush.
+    pub fn add(&mut self, violations: &[Violation]) {
+        for violation in violations {
+            self.pending.extend_from_slice(itoa::Buffer::new().format(violation.number).as_bytes());
+            self.pending.push(b'\n');
+        }
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
-        let written = self.file.write_all(&self.pending);
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let write = |mut file: &File| file.write_all(&self.pending);
+        let reopened = || File::options().create(true).append(true).open(&self.path);
+        let written = self.file.as_ref().map_or_else(|| write(&reopened()?), write);
         self.written.extend(&self.pending);
         self.pending.clear();
-        written.map_err(cannot("write the result file", self.path))
+        written.map_err(cannot("write the result file", &self.path))
     }
 
     /// Waits until what was flushed is on the disk. A pipe or device has nothing to resume.
-    pub fn sync(&mut self) -> Result<Option<Prefix>, Error> {
-        if !files::is_regular(&self.file) {
+    pub(crate) fn sync(&mut self) -> Result<Option<Prefix>, Error> {
+        let Some(file) = self.file.as_ref().filter(|file| files::is_regular(file)) else {
             return Ok(None);
-        }
-        self.file.sync_data().map_err(cannot("write the result file", self.path))?;
+        };
+        file.sync_data().map_err(cannot("write the result file", &self.path))?;
         if !std::mem::replace(&mut self.is_name_synced, true) {
-            files::sync_name(self.path).map_err(cannot("write the result file", self.path))?;
+            files::sync_name(&self.path).map_err(cannot("write the result file", &self.path))?;
         }
         Ok(Some(self.written))
     }
+
+    /// Lets other runs have the file. Whatever still comes is appended to it.
+    pub fn release(&mut self) {
+        // Closing is not enough while a child process that another thread is starting has the file.
+        _ = self.file.take().map(|file| file.unlock());
+    }
 }
 
-impl Drop for ResultFile<'_> {
+impl Drop for ResultFile {
     fn drop(&mut self) {
-        // Closing is not enough while a child process that another thread is starting has the file.
-        _ = self.file.unlock();
+        self.release();
     }
 }

@@ -5,9 +5,9 @@ use crate::conclusion::conclude;
 use crate::error::Error;
 use crate::files::Lock;
 use crate::judge::Judge;
+use crate::ledger::Loss;
 use crate::memory::{self, Gauge};
 use crate::options::{Mode, Options};
-use crate::output::push_event;
 use crate::progress::Progress;
 use crate::relations::Changes;
 use crate::results::ResultFile;
@@ -105,7 +105,7 @@ impl<'a> Session<'a> {
             self.checkpoints = Some(Checkpoints::new(path, options, &run)?);
             let at = trace.resume(run.place.as_ref(), options.allow_new_trace);
             let at = at.map_err(|error| error.or_in_file(path))?;
-            self.judge.tally.add(&run.summary);
+            self.judge.ledger.resume(&run.summary);
             if is_resumed {
                 self.judge.output.message(run.notes(&at))?;
             }
@@ -120,27 +120,26 @@ impl<'a> Session<'a> {
             });
         }
         match options.mode {
-            Some(Mode::Profile) => self.judge.monitor.start_profile(),
+            Some(Mode::Profile) => self.judge.ledger.stepper.monitor.start_profile(),
             Some(Mode::Debug) => {
-                let (changes, relations) = Changes::new(self.judge.monitor);
+                let (changes, relations) = Changes::new(self.judge.ledger.stepper.monitor);
                 self.changes = Some(changes);
-                self.judge.output.report(relations)?;
+                self.judge.output.print(relations)?;
             }
             None => {}
         }
         Ok(())
     }
 
-    fn unjudged(&mut self, reason: &Error) -> Result<Flow, Error> {
-        self.judge.output.message(format!("error: {reason}\n"))?;
-        let mut observers = self.judge.observer.iter_mut();
-        observers.try_for_each(|it| it.unjudged(reason)).map_err(Error::new)?;
+    fn lose(&mut self, loss: Loss, reason: &Error) -> Result<Flow, Error> {
+        let observed = self.judge.ledger.lose(loss, reason);
+        self.judge.output.message(format!("error: {reason}\n")).and(observed)?;
         Ok(Flow::Continue)
     }
 
     fn flush(&mut self) -> Result<(), Error> {
         self.judge.output.flush()?;
-        self.judge.observer.iter_mut().try_for_each(|observer| observer.flush().map_err(Error::new))
+        self.judge.ledger.flush()
     }
 
     /// Once the output has closed, violations may have gone unseen, so the last checkpoint stands.
@@ -156,7 +155,7 @@ impl<'a> Session<'a> {
     }
 
     fn check_memory(&self) -> Result<(), Error> {
-        self.gauge.iter().try_for_each(|gauge| gauge.check(self.judge.monitor))
+        self.gauge.iter().try_for_each(|gauge| gauge.check(self.judge.ledger.stepper.monitor))
     }
 
     #[inline(never)]
@@ -164,18 +163,12 @@ impl<'a> Session<'a> {
         if let Some(checkpoints) = &mut self.checkpoints {
             checkpoints.refuse_replay(event)?;
         }
-        let flow = match &mut self.phase {
-            None => self.judge.event(event)?,
-            Some(phase) => self.judge.event_through(*phase, event)?,
-        };
+        let flow = self.judge.event(self.phase.as_deref_mut().map(|phase| phase as _), event)?;
         if let Some(changes) = &mut self.changes {
-            let mut shown = Vec::new();
-            push_event(&mut shown, event);
-            let (number, shown) = (self.judge.tally.totals.events, String::from_utf8_lossy(&shown));
-            let changes = changes.next(self.judge.monitor);
-            self.judge.output.report(format!("After event {number}, {shown}:\n{changes}\n"))?;
+            let (stepper, output) = (&self.judge.ledger.stepper, &mut self.judge.output);
+            output.print(changes.after(stepper.events, event, stepper.monitor))?;
         }
-        if self.gauge.as_ref().is_some_and(|it| it.is_due(self.judge.tally.totals.raw_events)) {
+        if self.gauge.as_ref().is_some_and(|it| it.is_due(self.judge.ledger.stepper.raw_events)) {
             self.check_memory().map_err(|error| error.at(event.file, event.line))?;
         }
         Ok(if self.signals.received() { Flow::Stop } else { flow })
@@ -185,31 +178,27 @@ impl<'a> Session<'a> {
 impl Consumer for Session<'_> {
     fn event(&mut self, event: &Event<'_>) -> Result<Flow, Error> {
         if self.is_plain && !self.signals.received() {
-            self.judge.event(event)
+            self.judge.event(None, event)
         } else {
             self.event_with_extras(event)
         }
     }
 
     fn control(&mut self, control: Control) -> Result<Flow, Error> {
-        let judge = &mut self.judge;
+        let Judge { ledger, output, .. } = &mut self.judge;
         match control {
-            Control::Init => judge.verdicts.reset(),
-            Control::End => {
-                judge.output.report(format!("{}\n", judge.tally.summary().describe()))?
-            }
+            Control::Init => ledger.stepper.verdicts.reset(),
+            Control::End => output.print(format!("{}\n", ledger.summary().describe()))?,
         }
         Ok(Flow::Continue)
     }
 
     fn skipped(&mut self, error: Error) -> Result<Flow, Error> {
-        self.judge.tally.totals.bad_events += 1;
-        self.unjudged(&error)
+        self.lose(Loss::BadEvent, &error)
     }
 
     fn gap(&mut self, error: Error) -> Result<Flow, Error> {
-        self.judge.tally.totals.gaps += 1;
-        self.unjudged(&error)
+        self.lose(Loss::Gap, &error)
     }
 
     fn pause(&mut self, position: &Position) -> Result<Flow, Error> {
@@ -221,7 +210,7 @@ impl Consumer for Session<'_> {
         if position.live {
             output.progress = None;
         } else if let Some(progress) = &mut output.progress {
-            progress.update(position.bytes, self.judge.tally.totals.raw_events);
+            progress.update(position.bytes, self.judge.ledger.stepper.raw_events);
         }
         self.interrupted = (self.interrupt)();
         Ok(if self.interrupted || output.closed { Flow::Stop } else { Flow::Continue })

@@ -2,27 +2,29 @@
 
 use crate::library::Compiled;
 use dejavu_driver::Error;
-use dejavu_driver::trace::Event;
 use dejavu_planner::Interpreter;
+use dejavu_runtime::Violation;
+use dejavu_runtime::pipeline::{self, Input};
 use dejavu_runtime::snapshot::Persist;
-use dejavu_runtime::{Monitor, Violation};
 
 pub enum Backend {
     Interpreted(Box<Interpreter>),
     Compiled(Compiled),
 }
 
-impl Backend {
+impl pipeline::Backend for Backend {
+    type Rejection = Error;
+
     #[inline(always)]
-    pub fn step(&mut self, event: &Event<'_>) -> Result<&[Violation], Error> {
+    fn judge(&mut self, input: Input<'_>) -> Result<&[Violation], Error> {
         match self {
-            Self::Interpreted(monitor) => {
-                monitor.step(event.index, event.values, event.time).map_err(Error::bad_event)
-            }
-            Self::Compiled(monitor) => monitor.step(event),
+            Self::Interpreted(monitor) => monitor.judge(input).map_err(Error::bad_event),
+            Self::Compiled(monitor) => monitor.step(input),
         }
     }
+}
 
+impl Backend {
     /// The C interface does not show a compiled monitor's relations.
     pub fn interpreter(&mut self) -> Option<&mut Interpreter> {
         if let Self::Interpreted(monitor) = self { Some(monitor) } else { None }

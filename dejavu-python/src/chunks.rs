@@ -1,14 +1,13 @@
 //! PyDejaVu's bulk readers. The driver pushes events and Python pulls them, so a thread reads.
 
 use crate::errors::Failure;
-use crate::value::borrowed;
+use crate::value::{borrowed, event_dict};
 use dejavu_driver::trace::{Consumer, Control, Event, Flow, Trace};
 use dejavu_driver::{Error, TraceOptions};
 use dejavu_runtime::{Signature, Text};
 use pyo3::exceptions::PyValueError;
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{PyList, PyString};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Mutex, PoisonError};
@@ -56,7 +55,10 @@ impl Chunks {
         };
         let timed_row = py.import("pydejavu._readers")?.getattr("TimedRow")?;
         let events = rows.iter().map(|row| match &row.time {
-            _ if !self.as_text => row.dict(py).map(Bound::into_any),
+            _ if !self.as_text => {
+                let name = PyString::new(py, &row.name);
+                Ok(event_dict(&name, &borrowed(&row.values), row.time.as_deref())?.into_any())
+            }
             Some(_) => timed_row.call1((row.csv(),)),
             None => Ok(PyString::new(py, &row.csv()).into_any()),
         });
@@ -116,15 +118,11 @@ impl Consumer for Chunker {
     }
 
     fn control(&mut self, control: Control) -> Result<Flow, Error> {
-        self.push(Row { name: control_name(control).into(), values: Vec::new(), time: None })
+        self.push(Row { name: control.name().into(), values: Vec::new(), time: None })
     }
 }
 
 impl Row {
-    fn dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        event_dict(&PyString::new(py, &self.name), &borrowed(&self.values), self.time.as_deref())
-    }
-
     fn csv(&self) -> String {
         let mut row = String::new();
         for field in [&self.name].into_iter().chain(&self.values).chain(&self.time) {
@@ -136,24 +134,5 @@ impl Row {
         }
         row.pop();
         row
-    }
-}
-
-pub fn event_dict<'py>(
-    name: &Bound<'py, PyString>,
-    values: &[&str],
-    time: Option<&str>,
-) -> PyResult<Bound<'py, PyDict>> {
-    let (py, event) = (name.py(), PyDict::new(name.py()));
-    event.set_item(intern!(py, "name"), name)?;
-    event.set_item(intern!(py, "args"), PyList::new(py, values)?)?;
-    time.map_or(Ok(()), |time| event.set_item(intern!(py, "time"), time))?;
-    Ok(event)
-}
-
-pub fn control_name(control: Control) -> &'static str {
-    match control {
-        Control::Init => "#init#",
-        Control::End => "#end#",
     }
 }

@@ -1,21 +1,13 @@
 //! Casts an event's values to a handler's annotations, and calls it.
 
 use crate::errors::{CastError, Fallible, bad_event};
-use crate::value::Few;
+use crate::value::{Few, Values};
 use dejavu_driver::Error;
 use dejavu_runtime::{EventSignature, Value};
 use pyo3::exceptions::{PyArithmeticError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
-
-/// The values of an event, before its handler.
-#[derive(Clone, Copy)]
-pub enum Values<'a, 'py> {
-    Texts(&'a [&'a str]),
-    Objects(&'a [Bound<'py, PyAny>]),
-    Named(&'a Bound<'py, PyDict>),
-}
 
 /// The casts that need no call into Python for well-formed text.
 #[derive(Clone, Copy)]

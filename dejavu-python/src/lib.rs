@@ -1,26 +1,31 @@
 //! `pydejavu._native`: all that the Python package does for each event.
 //!
-//! An event comes from a program (`feed`) or a file (`run`), goes through its handler (`phase`,
-//! `handler`), and is judged and counted (`backend`, `ledger`). `engine` holds them together.
+//! An event comes from a program (`methods`, `feed`) or a file (`run`), goes through its handler
+//! (`phase`, `handler`), and enters the driver's ledger (`state`, `backend`).
 
 mod backend;
 mod chunks;
 mod engine;
 mod errors;
 mod feed;
+mod findings;
 mod grouping;
 mod handler;
-mod ledger;
 mod library;
+mod methods;
 mod phase;
 mod run;
 mod spec;
-mod store;
+mod state;
 mod value;
-mod verdict;
+mod violation;
 
 use pyo3::prelude::*;
 use std::ffi::OsString;
+
+/// Makes the command's `--max-memory` hold within an event.
+#[global_allocator]
+static ALLOCATOR: dejavu_driver::Allocator = dejavu_driver::Allocator;
 
 /// Runs the `dejavu` command, and returns its exit status.
 #[pyfunction]
@@ -35,11 +40,12 @@ mod _native {
         chunks::Chunks,
         command,
         engine::Engine,
+        findings::{Run, Verdict},
         handler::{Handler, cast},
         run::Reading,
         spec::{Spec, library_arguments},
         value::format_value,
-        verdict::{Run, Verdict, Violation, Violations},
+        violation::{Violation, Violations},
     };
 
     #[pymodule_export]

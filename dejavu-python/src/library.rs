@@ -1,8 +1,8 @@
 //! Calls a generated monitor through its C interface.
 
 use dejavu_driver::Error;
-use dejavu_driver::trace::Event;
 use dejavu_runtime::c::{self, ABI_VERSION, Bytes, Status, Value};
+use dejavu_runtime::pipeline::Input;
 use dejavu_runtime::{Binding, Text, Violation};
 use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
@@ -78,6 +78,7 @@ pub struct Compiled {
     library: Arc<Library>,
     handle: Handle,
     is_timed: bool,
+    steps: u64,
     violations: Vec<Violation>,
 }
 
@@ -87,10 +88,16 @@ unsafe impl Send for Compiled {}
 impl Compiled {
     pub fn new(library: Arc<Library>, is_timed: bool) -> Self {
         // SAFETY: it takes no arguments. The other functions accept a null result.
-        Self { handle: unsafe { (library.new)() }, library, is_timed, violations: Vec::new() }
+        Self {
+            handle: unsafe { (library.new)() },
+            library,
+            is_timed,
+            steps: 0,
+            violations: Vec::new(),
+        }
     }
 
-    pub fn step(&mut self, event: &Event<'_>) -> Result<&[Violation], Error> {
+    pub fn step(&mut self, event: Input<'_>) -> Result<&[Violation], Error> {
         let values: crate::value::Few<_> = event.values.iter().map(|&it| Value::from(it)).collect();
         let time = if self.is_timed { event.time.to_string() } else { String::new() };
         let (name, time) = (event.name.into(), time.as_str().into());
@@ -98,6 +105,7 @@ impl Compiled {
         let status =
             unsafe { (self.library.on)(self.handle, name, values.as_ptr(), values.len(), time) };
         self.check(status)?;
+        self.steps += 1;
         self.violations.clear();
         if status == Status::Violated as i32 {
             self.copy_violations();
@@ -116,8 +124,9 @@ impl Compiled {
                         variable: text(it.variable),
                         value: (!it.value.data.is_null()).then(|| text(it.value)),
                     });
+                let (index, number) = (found.index, self.steps);
                 let (property, bindings) = (text(found.property), bindings.collect());
-                self.violations.push(Violation { property, index: found.index, bindings });
+                self.violations.push(Violation { property, index, number, bindings });
             }
         }
     }

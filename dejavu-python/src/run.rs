@@ -1,22 +1,21 @@
 //! Reads a trace into a monitor. Python's lock is free except while handlers need it.
 
-use crate::engine::{Engine, print};
+use crate::engine::Engine;
 use crate::errors::{Failure, Fallible, with_progress};
-use crate::feed;
-use crate::handler::Values;
-use crate::ledger::Ledger;
-use crate::phase::{BLANK, Origin};
-use crate::verdict::{Findings, Run, Violations};
+use crate::findings::{Findings, Run};
+use crate::phase::Arrival;
+use crate::state::State;
+use crate::value::{Values, event_dict};
 use clap::Parser;
 use dejavu_driver::trace::{Consumer, Control, Event, Flow, Position, Trace};
-use dejavu_driver::{Error, Journal, NO_PROPERTY, TraceOptions, printable};
+use dejavu_driver::{Error, Loss, NO_PROPERTY, TraceOptions, printable};
 use dejavu_store::Ending;
-use pyo3::exceptions::PyKeyboardInterrupt;
-use pyo3::exceptions::PyValueError;
-use pyo3::ffi;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{IntoPyDict, PyString};
+use pyo3::{IntoPyObjectExt, ffi};
 use std::ffi::OsString;
+use std::io::Write;
 use std::sync::MutexGuard;
 
 /// Where a trace is and how to read it.
@@ -56,42 +55,47 @@ pub fn run(
 ) -> PyResult<Run> {
     let signature = engine.input_signature(py)?;
     let names = signature.events.iter().map(|event| PyString::intern(py, &event.name).unbind());
-    let names = &names.collect::<Vec<_>>();
-    let mut findings = Findings::new(&signature);
-    findings.keeps_violations = reporting.keeps_violations || reporting.on_violation.is_some();
-    let mut progress =
-        Progress { findings, reported: 0, read: 0, bad_events: 0, gaps: 0, place: None };
-    let has_phase = has_phase(py, engine);
+    let keeps = reporting.keeps_violations || reporting.on_violation.is_some();
+    let findings = Findings::new(&signature, keeps);
+    let (names, has_phase) = (&Vec::from_iter(names), has_phase(py, engine));
+    let mut progress = Progress { findings, ..Progress::default() };
     let ended = py.detach(|| {
         let (held, progress) = (Held::Nothing, &mut progress);
         let mut session = Session { engine, names, reporting, has_phase, held, progress };
         Trace::open(options, &signature)?.read(&mut session)
     });
     let ended = ended.map_err(|error| PyErr::from(Failure(error)));
-    let summary = engine.lock().journal.summary();
+    let summary = engine.lock().ledger.summary();
     let ending = match &ended {
         Ok(Flow::Continue) if summary.properties.is_empty() => Ending::Error(NO_PROPERTY.into()),
-        Ok(Flow::Continue) => match summary.empty_pass(options) {
-            Some(error) => Ending::Vacuous(error.to_string()),
-            None => Ending::Finished,
-        },
+        Ok(Flow::Continue) => summary
+            .empty_pass(options)
+            .map_or(Ending::Finished, |it| Ending::Vacuous(it.to_string())),
         Err(error) if !error.is_instance_of::<PyKeyboardInterrupt>(py) => {
             Ending::Error(error.to_string())
         }
         _ => Ending::Stopped,
     };
     let finished = py.detach(|| {
-        let mut ledger = engine.lock();
+        let mut state = engine.lock();
         // A failure overrules an earlier ending, even if no event has come since.
-        ledger.finished_at.take_if(|_| ending != Ending::Finished);
-        ledger.finish(&ending)
+        state.output.finished_at.take_if(|_| ending != Ending::Finished);
+        state.finish(&ending)
     });
-    let Progress { findings, read, bad_events, gaps, place, .. } = progress;
-    let is_empty = summary.is_vacuous() && !options.allow_vacuous;
-    let is_conclusive = ending == Ending::Finished && !is_empty;
-    let run = Run::of(py, &summary, findings, [bad_events, gaps], is_conclusive)?;
+    let Progress { findings, read, losses: [bad_events, gaps], place, .. } = progress;
+    let is_conclusive =
+        ending == Ending::Finished && (options.allow_vacuous || !summary.is_vacuous());
+    let names = summary.properties.iter().map(|(name, _)| name);
+    let run = Run {
+        passed: is_conclusive && bad_events + gaps == 0 && !findings.has_violations(),
+        events: findings.events,
+        bad_events,
+        gaps,
+        counts: names.zip(findings.counts).into_py_dict(py)?.into(),
+        violations: findings.violations.into_py_any(py)?,
+        unexercised: summary.unexercised().into_iter().map(String::from).collect(),
+    };
     let Err(error) = ended else { return Ok(finished.map(|()| run).map_err(Failure)?) };
-    let place = place.map(|place| format!("at {place}; ")).unwrap_or_default();
     let note = format!("{place}{read} events of the trace were processed");
     Err(with_progress(error, &note, read, Bound::new(py, run)?.as_any()))
 }
@@ -100,38 +104,32 @@ fn has_phase(py: Python<'_>, engine: &Engine) -> bool {
     !(engine.handlers.bind(py).is_empty() && engine.parsers.bind(py).is_empty())
 }
 
+#[derive(Default)]
 struct Progress {
     findings: Findings,
     /// How many of its violations the callback has had.
     reported: usize,
     read: u64,
-    bad_events: u64,
-    gaps: u64,
-    /// Of the event at which Python raised an exception.
-    place: Option<String>,
+    /// By [`Loss`].
+    losses: [u64; 2],
+    /// Of the event at which Python raised an exception, as the start of a note.
+    place: String,
 }
 
 /// A lock that is kept from one event to the next, and dropped before each read. Holding only one
 /// at a time rules out a deadlock with another thread.
 enum Held<'a> {
     Nothing,
-    Ledger(MutexGuard<'a, Ledger>),
+    State(MutexGuard<'a, State>),
     Python { _lock: PythonLock },
 }
 
 /// Python's lock, for longer than one call of `Python::attach`.
-struct PythonLock(ffi::PyGILState_STATE, std::marker::PhantomData<*const ()>);
-
-impl PythonLock {
-    fn acquire() -> Self {
-        // SAFETY: Python called this thread's current function, so it is initialised.
-        Self(unsafe { ffi::PyGILState_Ensure() }, std::marker::PhantomData)
-    }
-}
+struct PythonLock(ffi::PyGILState_STATE);
 
 impl Drop for PythonLock {
     fn drop(&mut self) {
-        // SAFETY: this is the acquiring thread, and it has left all Python code.
+        // SAFETY: a `Held` stays on the acquiring thread, which has left all Python code.
         unsafe { ffi::PyGILState_Release(self.0) }
     }
 }
@@ -153,7 +151,8 @@ impl Session<'_> {
     ) -> Result<(), Error> {
         if !matches!(self.held, Held::Python { .. }) {
             self.held = Held::Nothing;
-            self.held = Held::Python { _lock: PythonLock::acquire() };
+            // SAFETY: Python called this thread's current function, so it is initialised.
+            self.held = Held::Python { _lock: PythonLock(unsafe { ffi::PyGILState_Ensure() }) };
         }
         // SAFETY: `held` has Python's lock, and no `act` changes `held`.
         act(self, unsafe { Python::assume_attached() }).map_err(|failure| failure.0)
@@ -162,39 +161,40 @@ impl Session<'_> {
     #[inline(always)]
     fn judge_directly(&mut self, event: &Event<'_>) -> Result<(), Error> {
         loop {
-            if let Held::Ledger(ledger) = &mut self.held {
-                let position = ledger.arrive(event.written_time.map(|_| event.time));
-                return ledger.judge(event, position, &mut self.progress.findings);
+            if let Held::State(state) = &mut self.held {
+                let position = state.input.arrive(event);
+                return state.judge(event, position, &mut self.progress.findings);
             }
             self.held = Held::Nothing;
-            self.held = Held::Ledger(self.engine.lock());
+            self.held = Held::State(self.engine.lock());
         }
     }
 
     fn through_phase(&mut self, py: Python<'_>, event: &Event<'_>) -> Fallible<()> {
-        let (engine, findings) = (self.engine, &mut self.progress.findings);
-        let position = engine.lock().arrive(event.written_time.map(|_| event.time));
-        let (origin, values) = (&Origin { event, position }, Values::Texts(event.values));
+        let mut arrival = Arrival::new(py, self.engine, *event, &mut self.progress.findings);
         let known = event.index.map(|index| self.names[index].bind(py).clone());
         let name = known.unwrap_or_else(|| PyString::new(py, event.name));
-        let parsers = engine.parsers.bind(py);
+        let parsers = self.engine.parsers.bind(py);
         if !parsers.is_empty()
             && let Some(parser) = parsers.get_item(&name)?
         {
-            let dict = crate::chunks::event_dict(&name, event.values, event.written_time)?;
-            return feed::parse(engine, &parser, &dict, origin, findings).map(drop);
+            return arrival
+                .parse(&parser, &event_dict(&name, event.values, event.written_time)?)
+                .map(drop);
         }
-        match engine.handler(&name)? {
-            Some(handler) => engine.handle(&handler, values, origin, findings),
-            None => engine.pass(py, event.name, values, origin, findings),
-        }
+        arrival.dispatch(&name, Values::Texts(event.values)).map(drop)
     }
 
-    fn unjudged(&mut self, reason: &Error, count: fn(&mut Journal)) -> Result<Flow, Error> {
-        self.in_python(|session, py| {
-            count(&mut session.engine.lock().journal);
-            session.engine.lock().unjudged(reason)?;
-            Ok(print(py, "stderr", format!("error: {reason}\n").as_bytes())?)
+    fn lose(&mut self, loss: Loss, reason: &Error) -> Result<Flow, Error> {
+        self.progress.losses[loss as usize] += 1;
+        self.progress.place.clear();
+        self.in_python(|Self { engine, .. }, py| {
+            let mut state = engine.lock();
+            state.ledger.lose(loss, reason)?;
+            state.output.finished_at = None;
+            _ = writeln!(state.output.warnings, "error: {reason}");
+            drop(state);
+            Ok(engine.flush(py)?)
         })?;
         Ok(Flow::Continue)
     }
@@ -206,12 +206,10 @@ impl Session<'_> {
             let Progress { findings, reported, .. } = session.progress;
             let violations = findings.violations.unpacked(*reported)?;
             if !session.reporting.keeps_violations {
-                findings.violations = Violations::default();
+                findings.violations = <_>::default();
             }
             *reported = findings.violations.count();
-            for violation in violations {
-                callback.call1(py, (violation,))?;
-            }
+            violations.into_iter().try_for_each(|it| callback.call1(py, (it,)).map(drop))?;
             session.has_phase = has_phase(py, session.engine);
             Ok(())
         })
@@ -231,7 +229,7 @@ impl Consumer for Session<'_> {
             judged = self.report_violations(callback).and(judged);
         }
         if let Err(error) = judged {
-            self.progress.place = Some(format!("{}:{}", printable(event.file), event.line));
+            self.progress.place = format!("at {}:{}; ", printable(event.file), event.line);
             return Err(error);
         }
         self.progress.read += 1;
@@ -240,23 +238,21 @@ impl Consumer for Session<'_> {
     }
 
     fn control(&mut self, control: Control) -> Result<Flow, Error> {
-        self.event(&Event { name: crate::chunks::control_name(control), ..BLANK })
+        self.event(&Event { name: control.name(), ..Event::default() })
     }
 
     fn skipped(&mut self, error: Error) -> Result<Flow, Error> {
-        (self.progress.bad_events, self.progress.place) = (self.progress.bad_events + 1, None);
-        self.unjudged(&error, Journal::record_bad_event)
+        self.lose(Loss::BadEvent, &error)
     }
 
     fn gap(&mut self, error: Error) -> Result<Flow, Error> {
-        self.progress.gaps += 1;
-        self.unjudged(&error, |journal| journal.record_gaps(1))
+        self.lose(Loss::Gap, &error)
     }
 
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
         self.in_python(|session, py| {
             session.engine.flush(py)?;
-            session.engine.lock().commit()?;
+            session.engine.lock().ledger.flush()?;
             session.has_phase = has_phase(py, session.engine);
             Ok(py.check_signals()?)
         })?;

@@ -1,14 +1,53 @@
 //! Python objects as the values and times of events.
 
+use crate::errors::{Fallible, bad_event};
 use dejavu_runtime::{Text, Time};
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString};
+use pyo3::{IntoPyObjectExt, intern};
 use smallvec::SmallVec;
 use std::fmt::Write;
 
 /// The values of one event, which are rarely many.
 pub type Few<T> = SmallVec<[T; 6]>;
+
+/// The values of an event, before its handler.
+#[derive(Clone, Copy)]
+pub enum Values<'a, 'py> {
+    Texts(&'a [&'a str]),
+    Objects(&'a [Bound<'py, PyAny>]),
+    Named(&'a Bound<'py, PyDict>),
+}
+
+/// Gives `then` the values in the `args` of a dict event, or of a parser's result.
+pub fn with_values<'py, T>(
+    args: Option<Bound<'py, PyAny>>,
+    then: impl FnOnce(Values<'_, 'py>) -> Fallible<T>,
+) -> Fallible<T> {
+    let Some(args) = args.filter(|args| !args.is_none()) else { return then(Values::Objects(&[])) };
+    let objects: Few<_> = if let Ok(list) = args.cast::<PyList>() {
+        list.iter().collect()
+    } else if let Ok(named) = args.cast::<PyDict>() {
+        return then(Values::Named(named));
+    } else if args.is_instance_of::<PyString>() || args.is_instance_of::<PyBytes>() {
+        return Err(bad_event(format!("`args` is {args:?}, but must be a list of values")));
+    } else {
+        args.try_iter()?.collect::<PyResult<_>>()?
+    };
+    then(Values::Objects(&objects))
+}
+
+pub fn event_dict<'py>(
+    name: &Bound<'py, PyString>,
+    values: &[&str],
+    time: Option<&str>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (py, event) = (name.py(), PyDict::new(name.py()));
+    event.set_item(intern!(py, "name"), name)?;
+    event.set_item(intern!(py, "args"), PyList::new(py, values)?)?;
+    time.map_or(Ok(()), |time| event.set_item(intern!(py, "time"), time))?;
+    Ok(event)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Floats {
@@ -68,6 +107,10 @@ pub fn borrowed(texts: &[Text]) -> Few<&str> {
 #[pyfunction]
 pub fn format_value(value: &Bound<'_, PyAny>) -> PyResult<String> {
     Ok(text(value, Floats::Exact)?.into())
+}
+
+pub fn time_text(time: Option<Bound<'_, PyAny>>) -> PyResult<Option<Text>> {
+    time.filter(|time| !time.is_none()).map(|time| text(&time, Floats::Exact)).transpose()
 }
 
 /// An `int` for a whole time, and otherwise a `float`.

@@ -14,6 +14,7 @@ mod monitor;
 mod number;
 pub mod operational;
 pub mod phase;
+pub mod pipeline;
 mod relation;
 mod row;
 #[cfg(feature = "sets")]

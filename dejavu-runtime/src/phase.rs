@@ -1,7 +1,10 @@
 //! A first phase: code that turns raw events into the events that a spec talks about.
 
-use crate::{EventSignature, Monitor, Signature, Text, Time, Violation};
-use hashbrown::HashMap;
+pub use crate::pipeline::Verdicts;
+
+use crate::pipeline::{Backend, Input, Numbered, Sink, Stepper};
+use crate::{EventError, EventSignature, Monitor, Time, Violation};
+use std::fmt::Display;
 
 /// Why a phase, or the monitor behind it, rejected an event.
 pub type PhaseError = Box<dyn std::error::Error + Send + Sync>;
@@ -96,43 +99,6 @@ pub trait Next {
     fn verdicts(&self) -> &Verdicts;
 }
 
-/// Which properties held at the last step. Before the first step none does.
-#[derive(Clone, Debug)]
-pub struct Verdicts {
-    properties: Vec<Text>,
-    violated: Vec<usize>,
-}
-
-impl Verdicts {
-    pub fn new(signature: &Signature) -> Self {
-        let properties = signature.properties.clone();
-        Self { violated: (0..properties.len()).collect(), properties }
-    }
-
-    /// `None` if the spec has no such property.
-    pub fn holds(&self, property: &str) -> Option<bool> {
-        let index = self.properties.iter().position(|name| name == property)?;
-        Some(!self.violated.contains(&index))
-    }
-
-    /// The positions in the spec of the properties that did not hold.
-    pub fn violated(&self) -> &[usize] {
-        &self.violated
-    }
-
-    /// Replaces [`Verdicts::violated`].
-    #[inline]
-    pub fn set(&mut self, violated: impl IntoIterator<Item = usize>) {
-        self.violated.clear();
-        self.violated.extend(violated);
-    }
-
-    /// Goes back to the verdicts before the first step.
-    pub fn reset(&mut self) {
-        self.set(0..self.properties.len());
-    }
-}
-
 /// Two phases in a row, made by [`Phase::then`].
 #[derive(Clone, Debug, Default)]
 pub struct Stack<A, B> {
@@ -194,41 +160,78 @@ impl<P: Phase> Next for Through<'_, P> {
     }
 }
 
-/// Finds the number that [`Monitor::step`] takes for an event name.
-#[derive(Clone, Debug)]
-pub struct EventIndex(HashMap<Text, usize>);
-
-impl EventIndex {
-    pub fn new(signature: &Signature) -> Self {
-        Self(signature.events.iter().map(|event| event.name.clone()).zip(0..).collect())
-    }
-
+impl<M: Backend> Stepper<M> {
+    /// Judges what `phase` makes of the next raw event. The inner error is the phase's own.
     #[inline]
-    pub fn get(&self, name: &str) -> Option<usize> {
-        self.0.get(name).copied()
+    pub fn feed<S>(
+        &mut self,
+        phase: &mut (impl Phase + ?Sized),
+        numbering: Numbering,
+        (name, values, time): (&str, &[&str], Time),
+        sink: &mut S,
+    ) -> Result<Result<(), PhaseError>, S::Error>
+    where
+        S: Sink<M::Rejection, Error: Display + Into<PhaseError>>,
+    {
+        let raw_number = self.raw_events + 1;
+        let mut next = Emitted { stepper: self, sink, raw_number, numbering, end: Ok(()) };
+        let processed = phase.process(name, values, time, &mut next);
+        next.end?;
+        Ok(processed.map(|()| {
+            self.raw_events = raw_number;
+            if numbering == Numbering::Raw {
+                self.events = raw_number;
+            }
+        }))
     }
 }
 
-/// A phase in front of a monitor, for a program that supplies the events itself.
+/// Receives what a phase emits for one raw event.
+struct Emitted<'a, M: Backend, S: Sink<M::Rejection>> {
+    stepper: &'a mut Stepper<M>,
+    sink: &'a mut S,
+    raw_number: u64,
+    numbering: Numbering,
+    /// Kept here, so that a phase which ignores an error cannot hide it.
+    end: Result<(), S::Error>,
+}
+
+impl<M: Backend, S: Sink<M::Rejection, Error: Display + Into<PhaseError>>> Next
+    for Emitted<'_, M, S>
+{
+    fn emit(&mut self, name: &str, values: &[&str], time: Time) -> Result<(), PhaseError> {
+        if self.end.is_ok() {
+            let (input, raw_number) = (self.stepper.look_up(name, values, time), self.raw_number);
+            let number = match self.numbering {
+                Numbering::Emitted => self.stepper.events + 1,
+                Numbering::Raw => raw_number,
+            };
+            match self.stepper.step_as(Numbered { number, raw_number, input }, self.sink) {
+                Ok(()) => {}
+                Err(error) if S::FORGIVES => return Err(error.into()),
+                Err(error) => self.end = Err(error),
+            }
+        }
+        self.end.as_ref().map(drop).map_err(|error| error.to_string().into())
+    }
+
+    fn verdicts(&self) -> &Verdicts {
+        &self.stepper.verdicts
+    }
+}
+
+/// A phase in front of a monitor, for a program that supplies the events itself. Event numbers
+/// count what reaches the monitor, since a snapshot has no other count.
 #[derive(Clone, Debug)]
 pub struct Pipeline<P, M> {
     pub phase: P,
-    pub(crate) end: End<M>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct End<M> {
-    pub monitor: M,
-    events: EventIndex,
-    pub verdicts: Verdicts,
+    pub(crate) end: Stepper<M>,
     violations: Vec<Violation>,
 }
 
 impl<P: Phase, M: Monitor> Pipeline<P, M> {
     pub fn new(phase: P, monitor: M) -> Self {
-        let signature = monitor.signature();
-        let (events, verdicts) = (EventIndex::new(&signature), Verdicts::new(&signature));
-        Self { phase, end: End { monitor, events, verdicts, violations: Vec::new() } }
+        Self { phase, end: Stepper::of(monitor), violations: Vec::new() }
     }
 
     /// Handles one raw event, and returns the violations of all the events that it turned into.
@@ -239,14 +242,15 @@ impl<P: Phase, M: Monitor> Pipeline<P, M> {
         values: &[&str],
         time: Time,
     ) -> Result<&[Violation], PhaseError> {
-        self.end.violations.clear();
-        self.phase.process(name, values, time, &mut self.end)?;
-        Ok(self.violations())
+        let Self { phase, end, violations } = self;
+        violations.clear();
+        end.feed(phase, Numbering::Emitted, (name, values, time), violations)??;
+        Ok(violations)
     }
 
     /// The violations that the last call of [`Pipeline::feed`] found, even if it then failed.
     pub fn violations(&self) -> &[Violation] {
-        &self.end.violations
+        &self.violations
     }
 
     pub fn verdicts(&self) -> &Verdicts {
@@ -258,15 +262,17 @@ impl<P: Phase, M: Monitor> Pipeline<P, M> {
     }
 }
 
-impl<M: Monitor> Next for End<M> {
-    fn emit(&mut self, name: &str, values: &[&str], time: Time) -> Result<(), PhaseError> {
-        let violations = self.monitor.step(self.events.get(name), values, time)?;
-        self.verdicts.set(violations.iter().map(|violation| violation.index));
-        self.violations.extend_from_slice(violations);
+impl Sink for Vec<Violation> {
+    type Error = EventError;
+    const FORGIVES: bool = true;
+
+    #[inline]
+    fn judged(&mut self, _: Numbered<'_>, violations: &[Violation]) -> Result<(), EventError> {
+        self.extend_from_slice(violations);
         Ok(())
     }
 
-    fn verdicts(&self) -> &Verdicts {
-        &self.verdicts
+    fn rejected(&self, _: Input<'_>, cause: EventError) -> EventError {
+        cause
     }
 }

@@ -85,7 +85,9 @@ pub fn version(connection: &Connection) -> Result<i32> {
     match connection.query_row(query, [], |row| <(i32, i32, i64)>::try_from(row))? {
         (0, 0, 0) => Ok(0),
         (APPLICATION_ID, version @ 1..=SCHEMA_VERSION, _) => Ok(version),
-        (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => Err(Cause::Newer(version)),
+        (APPLICATION_ID, version, _) if version > SCHEMA_VERSION => {
+            Err(Cause::Newer { version, known: SCHEMA_VERSION })
+        }
         _ => Err(Cause::Foreign),
     }
 }

@@ -1,6 +1,5 @@
 //! Why a store could not be used.
 
-use crate::database::SCHEMA_VERSION;
 use dejavu_driver::printable;
 use rusqlite::ErrorCode;
 use std::path::{Path, PathBuf};
@@ -16,7 +15,7 @@ pub struct Error {
 #[derive(Debug)]
 pub(crate) enum Cause {
     Foreign,
-    Newer(i32),
+    Newer { version: i32, known: i32 },
     NoRun(Option<i64>),
     Unexplained(String),
     Other(Box<dyn std::error::Error + Send + Sync>),
@@ -60,9 +59,9 @@ impl Error {
     pub fn cause(&self) -> String {
         match &self.cause {
             Cause::Foreign => "this file is not a verdict store, and was left as it is".into(),
-            Cause::Newer(version) => format!(
+            Cause::Newer { version, known } => format!(
                 "this verdict store has version {version}, and this release knows \
-                 version {SCHEMA_VERSION}; use a newer release"
+                 version {known}; use a newer release"
             ),
             Cause::NoRun(None) => "this verdict store has no run".into(),
             Cause::NoRun(Some(id)) => format!("this verdict store has no run {id}"),

@@ -16,8 +16,9 @@ const RECORDED_BYTES: usize = 256 << 20;
 /// What the copy of an event takes beside its text, roughly.
 const EVENT_BYTES: usize = 32;
 
-/// An [`Observer`] for [`Recorder::explain`](crate::Recorder::explain). It never ends a run.
-pub struct Explainer {
+/// Its failures never end a run.
+pub(crate) struct Explainer {
+    spec: Spec,
     recording: Recording,
     /// The bytes that may still be recorded: none once there is no use in more.
     room: usize,
@@ -52,24 +53,20 @@ pub(crate) struct CitedEvent {
 }
 
 impl Explainer {
-    pub fn new(spec: &Spec) -> Self {
+    pub fn new(spec: &Spec, is_whole: bool) -> Self {
         Self {
+            spec: spec.clone(),
             recording: Recording::default(),
             room: RECORDED_BYTES,
             wanted: vec![PER_PROPERTY; spec.properties.len()],
             verdicts: Vec::new(),
             failure: None,
-            is_whole: false,
+            is_whole,
         }
     }
 
-    /// For a run that does not resume another. A first phase may then skip or repeat numbers.
-    pub fn from_start(spec: &Spec) -> Self {
-        Self { is_whole: true, ..Self::new(spec) }
-    }
-
     /// Of each property's first violations, in order. Each comes with the property's position.
-    pub(crate) fn explanations(&mut self, spec: &Spec) -> Result<Vec<(usize, Vec<Claim>)>> {
+    pub fn explanations(&mut self) -> Result<Vec<(usize, Vec<Claim>)>> {
         if let Some(failure) = &self.failure {
             return Err(Cause::Unexplained(failure.to_string()));
         }
@@ -77,20 +74,18 @@ impl Explainer {
             return Ok(Vec::new());
         }
         let explanations =
-            explain_recorded(spec, &mut self.recording, &self.verdicts, DEFAULT_DEPTH)
+            explain_recorded(&self.spec, &mut self.recording, &self.verdicts, DEFAULT_DEPTH)
                 .map_err(|error| Cause::Unexplained(error.to_string()))?;
         let explained = self.verdicts.iter().zip(explanations);
         Ok(explained.map(|(of, it)| (of.property, claims(it.tree))).collect())
     }
-}
 
-impl Observer for Explainer {
-    fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
+    pub fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) {
         let position = self.recording.event_count() + 1;
         // After a checkpoint, the copy would not be the whole history.
         if self.room == 0 || !self.is_whole && step.number != position {
             self.room = 0;
-            return Ok(());
+            return;
         }
         self.failure = self.recording.observe(step, violations).err();
         let text = step.event.values.iter().map(|value| value.len() + 2).sum::<usize>();
@@ -105,7 +100,6 @@ impl Observer for Explainer {
         {
             self.room = 0;
         }
-        Ok(())
     }
 }
 

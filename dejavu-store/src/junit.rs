@@ -141,10 +141,10 @@ impl Observer for Junit {
     }
 }
 
-fn describe(&Step { number, event, .. }: &Step<'_>, violation: &Violation) -> String {
+fn describe(&Step { event, .. }: &Step<'_>, violation: &Violation) -> String {
     let bindings = violation.bindings.iter().map(|it| (it.variable.as_str(), it.value.as_deref()));
     let details = [("at", show::place(event.file, event.line)), ("with", show::bindings(bindings))];
     let details = details.iter().filter(|(_, text)| !text.is_empty());
-    let start = format!("event {number}: {}", show::event(event.name, event.values));
+    let start = format!("event {}: {}", violation.number, show::event(event.name, event.values));
     details.fold(start, |start, (word, text)| format!("{start} {word} {text}"))
 }

@@ -41,7 +41,6 @@ mod verdict;
 pub use database::SCHEMA_VERSION;
 pub use ending::Ending;
 pub use error::Error;
-pub use explainer::Explainer;
 pub use junit::Junit;
 pub use recorder::{Recorder, Run};
 pub use report::report;

@@ -54,6 +54,7 @@ pub struct Recorder {
     /// The row in `checks` of each property.
     checks: Vec<i64>,
     decider: Option<Decider>,
+    explainer: Option<Explainer>,
     /// The numbers of the first and the last event.
     span: Option<(u64, u64)>,
     pending: Vec<Verdict>,
@@ -79,6 +80,7 @@ impl Recorder {
                 run: id,
                 checks,
                 decider: run.store_all.then(|| Decider::new(run.spec)),
+                explainer: None,
                 span: None,
                 pending: Vec::new(),
                 pending_bytes: 0,
@@ -102,16 +104,23 @@ impl Recorder {
         self.span = (first <= last).then_some((first, last));
     }
 
-    /// Marks the run as ended. If more events follow, it is unfinished again until the next call.
-    pub fn finish(&mut self, summary: &Summary, ending: &Ending) -> Result<(), Error> {
-        let finished = self.commit().and_then(|()| self.conclude(summary, ending));
-        finished.and_then(|()| self.empty_log()).map_err(|cause| cause.at(&self.path))
+    /// Makes [`Recorder::finish`] explain the first violations of each property. If the run
+    /// `is_whole`, and resumes no other, a first phase may skip or repeat event numbers.
+    pub fn explaining(mut self, spec: &Spec, is_whole: bool) -> Self {
+        self.explainer = Some(Explainer::new(spec, is_whole));
+        self
     }
 
-    /// Explains the first violations of each property. `explainer` has observed the same events.
-    pub fn explain(&mut self, spec: &Spec, explainer: &mut Explainer) -> Result<(), Error> {
-        let explained = self.commit().and_then(|()| self.add_explanations(spec, explainer));
-        explained.and_then(|()| self.empty_log()).map_err(|cause| cause.at(&self.path))
+    /// Marks the run as ended. If more events follow, it is unfinished again until the next call.
+    /// Returns what kept the violations from being explained, which is worth only a warning.
+    pub fn finish(&mut self, summary: &Summary, ending: &Ending) -> Result<Option<Error>, Error> {
+        let mut finish = || {
+            self.commit()?;
+            self.conclude(summary, ending)?;
+            let unexplained = self.explain().err().map(|cause| cause.at(&self.path));
+            self.empty_log().map(|()| unexplained)
+        };
+        finish().map_err(|cause| cause.at(&self.path))
     }
 
     /// The page that [`report`](crate::report()) gives for this run.
@@ -121,8 +130,9 @@ impl Recorder {
         page.map_err(|cause| cause.at(&self.path))
     }
 
-    fn add_explanations(&mut self, spec: &Spec, explainer: &mut Explainer) -> Result<()> {
-        let explanations = explainer.explanations(spec)?;
+    fn explain(&mut self) -> Result<()> {
+        let Some(explainer) = &mut self.explainer else { return Ok(()) };
+        let explanations = explainer.explanations()?;
         let transaction = self.connection.transaction()?;
         let mut explained = vec![0_i64; self.checks.len()];
         for (property, claims) in explanations {
@@ -220,6 +230,7 @@ impl Observer for Recorder {
         if !violations.is_empty() || self.decider.is_some() {
             self.record(step, violations).map_err(|cause| cause.at(&self.path))?;
         }
+        self.explainer.iter_mut().for_each(|explainer| explainer.observe(step, violations));
         self.span.get_or_insert((step.number, 0)).1 = step.number;
         if self.pending_bytes >= BATCH { self.flush() } else { Ok(()) }
     }

@@ -6,24 +6,27 @@ import weakref
 from collections import Counter
 from pathlib import Path
 
-# Which monitor writes each result file.
-_writers: "weakref.WeakValueDictionary[Path, object]" = weakref.WeakValueDictionary()
+from pydejavu._native import Engine
+from pydejavu.core.verify import Verify
+
+# Which monitor of this process has locked each result file.
+_writers: "weakref.WeakValueDictionary[Path, Verify]" = weakref.WeakValueDictionary()
 _moves: Counter[Path] = Counter()
 
 
-def claim_result_file(output: Path, monitor: object, *, keep: int) -> Path:
-    """Returns the result file, cut to its first `keep` lines. If another monitor is still open
-    there, it goes on writing under the name `resultFile.N`."""
+def claim_result_file(output: Path, monitor: Verify, engine: Engine) -> None:
+    """Gives `engine` the result file, cut to the lines that it has counted. If another monitor of
+    this process is still open there, that one goes on writing under the name `resultFile.N`."""
     path = output / "resultFile"
     earlier = b""
+    release_result_file(monitor)
     if path.is_file():
         with path.open("rb") as file:
-            earlier = b"".join(itertools.islice(file, keep))
-        if (writer := _writers.get(path, monitor)) is not monitor:
+            earlier = b"".join(itertools.islice(file, sum(count for _, count in engine.counts)))
+        if (writer := _writers.get(path)) is not None:
             _move_aside(path, writer)
-    path.write_bytes(earlier)
+    engine.open_results(path, earlier)
     _writers[path] = monitor
-    return path
 
 
 def _move_aside(path: Path, writer: object) -> None:
@@ -39,7 +42,8 @@ def _remove_unless_grown(path: Path, size: int) -> None:
             path.unlink()
 
 
-def release_result_file(monitor: object) -> None:
+def release_result_file(monitor: Verify) -> None:
     for path, writer in list(_writers.items()):
         if writer is monitor:
             del _writers[path]
+            monitor.engine.release_results()

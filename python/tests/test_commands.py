@@ -73,3 +73,16 @@ def test_the_installed_commands(command, write):
     done = subprocess.run([*command, "-"], input="close,a\n", capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert "*** Property opened violated on event number 1:" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs GNU time")
+def test_the_installed_dejavu_stays_near_its_memory_limit(write):
+    body = "ask(x, y, z) -> P (go(z) & P a(x) & P b(y))"
+    write("a.qtl", f"prop paired : Forall x . Forall y . Forall z . {body}")
+    write("a.csv", "".join(f"a,{n}\nb,{n}\n" for n in range(5000)) + "go,now\n")
+    timed = ["time", "--quiet", "--format=%M", "--output=peak", SCRIPTS / "dejavu"]
+    done = subprocess.run(
+        [*timed, "check", "a.qtl", "a.csv", "--max-memory=80M"], capture_output=True, text=True
+    )
+    assert (done.returncode, "more than --max-memory" in done.stderr) == (2, True)
+    assert int(Path("peak").read_text()) <= 100 * 1024

@@ -3,6 +3,8 @@
 import gc
 import os
 import pickle
+import subprocess
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
@@ -11,7 +13,7 @@ from pathlib import Path
 import pytest
 from specs import FILES, TIMED
 
-from pydejavu import EventError, Monitor, SpecError
+from pydejavu import DejaVuError, EventError, Monitor, SpecError
 
 
 def test_step_gives_a_verdict_with_bindings():
@@ -109,6 +111,85 @@ def test_a_monitor_that_is_replaced_leaves_no_file(write):
         monitor = Monitor(write("a.qtl", FILES))
         monitor.step("close", "a")
     assert sorted(os.listdir("output")) == ["ast.dot", "resultFile"]
+
+
+def test_a_result_file_has_one_writer(write):
+    spec, trace = write("a.qtl", FILES), write("a.csv", "open,a\nclose,b\n")
+    results = Path("output/resultFile")
+    check = [f"{sys.prefix}/bin/dejavu", "check", spec, f"--result-file={results}"]
+    others = [*check, trace], [sys.executable, "-m", "pydejavu", "--qtl", spec, "--trace", trace]
+    with Monitor(FILES) as monitor:
+        monitor.step("close", "a")
+        for command in others:
+            other = subprocess.run(command, capture_output=True, text=True)
+            assert (other.returncode, "another run is using it" in other.stderr) == (2, True)
+        assert results.read_text() == "1\n"
+    monitor.step("close", "a")
+    assert results.read_text() == "1\n2\n"
+    with subprocess.Popen([*check, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdin.write(b"close,a\n")
+        other.stdin.flush()
+        assert b"violated" in other.stdout.readline()
+        with pytest.raises(DejaVuError, match=r"resultFile.*another run is using it"):
+            Monitor(FILES)
+    assert results.read_text() == "1\n"
+
+
+def test_a_monitor_that_is_only_half_kept_still_makes_way():
+    first = Monitor(FILES).verify
+    Monitor(FILES).verify(["open,a", "close,b"])
+    first("close,a")
+    assert Path("output/resultFile").read_text() == "2\n"
+
+
+FINES = "prop fined : Forall f . (Payment(f) -> P Create_Fine(f))"
+
+
+def through_handler(monitor, name):
+    monitor.register_event("raw", lambda: (name, "a"))
+    monitor.step("raw")
+
+
+def through_parser(monitor, name):
+    monitor.register_parser("raw", lambda _: (name, ["a"], f"{name},a"))
+    monitor.verify({"name": "raw"})
+
+
+def through_file(monitor, name):
+    Path("a.csv").write_text(f"{name},a\n")
+    monitor.run("a.csv")
+
+
+WAYS_IN = [
+    lambda monitor, name: monitor.step(name, "a"),
+    lambda monitor, name: monitor.verify(f"{name},a"),
+    lambda monitor, name: monitor.verify([{"name": name, "args": ["a"]}]),
+    lambda monitor, name: monitor.verify({"name": name, "args": {"f": "a"}}),
+    through_parser,
+    through_file,
+]
+
+
+@pytest.mark.parametrize("way_in", [*WAYS_IN, through_handler])
+@pytest.mark.parametrize("name", ["Create Fine", "create_fine", "Create_Fine:"])
+def test_a_near_miss_of_the_specs_name_is_refused(way_in, name):
+    monitor = Monitor(FINES)
+    for _ in range(2):
+        with pytest.raises(EventError, match="`Create_Fine`"):
+            way_in(monitor, name)
+    way_in(monitor, "Send Fine")
+    assert monitor.events == 1
+
+
+@pytest.mark.parametrize("way_in", WAYS_IN)
+def test_a_near_miss_of_a_handlers_name_is_refused(way_in):
+    monitor = Monitor(FINES)
+    monitor.register_event("log_in", lambda user: ("login", user))
+    monitor.register_event("Create Fine", lambda f: ("Create_Fine", f))
+    assert monitor.step("log_in", "a")
+    assert monitor.step("Create Fine", "a")
+    with pytest.raises(EventError, match="`log_in`"):
+        way_in(monitor, "login")
 
 
 def shut(file: int):

@@ -1,6 +1,6 @@
 //! What the commands that analyse a spec have in common.
 
-use super::{load, protect, written};
+use super::common::{load, protect, written};
 use dejavu_analysis::{Budget, Subject, Trace};
 use dejavu_codegen::Report;
 use dejavu_driver::{Status, printable};

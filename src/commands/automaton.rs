@@ -1,7 +1,7 @@
 //! `dejavu automaton`
 
 use super::analysis::{Scope, print, property, subject};
-use super::{Outcome, note};
+use super::common::{Outcome, note};
 use dejavu_analysis::automaton;
 use dejavu_driver::Status;
 use std::path::PathBuf;

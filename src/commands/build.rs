@@ -1,8 +1,8 @@
 //! `dejavu build`
 
+use super::common::{Outcome, note, protect};
 use super::operational::Operational;
 use super::resuming::Resuming;
-use super::{Outcome, note, protect};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{PackageName, Workspace};
 use dejavu_driver::Status;

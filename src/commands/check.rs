@@ -1,9 +1,10 @@
 //! `dejavu check`
 
+use super::common::{Outcome, protect};
 use super::operational::Operational;
 use super::outputs::Outputs;
 use super::records::Records;
-use super::{Outcome, protect, resuming};
+use super::resuming;
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_driver::Options;
 use dejavu_planner::Interpreter;

@@ -1,7 +1,7 @@
 //! DejaVu's own command line.
 
 use super::check::Check;
-use super::{Command, Outcome, protect};
+use super::common::{Outcome, protect};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 use dejavu_codegen::{Report, dot};
 use dejavu_driver::Mode;
@@ -27,7 +27,7 @@ struct Positionals {
 }
 
 /// Whether the first argument is a spec, and neither a subcommand nor a misspelling of one.
-pub fn is_meant(arguments: &[OsString]) -> bool {
+pub fn is_meant<Command: Subcommand>(arguments: &[OsString]) -> bool {
     arguments.get(1).is_some_and(|first| {
         let word = first.to_string_lossy();
         let is_path = word.contains(['.', '/', '\\']) || Path::new(first).is_file();

@@ -1,7 +1,7 @@
 //! `dejavu compare`
 
-use super::Outcome;
 use super::analysis::{Counterexample, Scope, counted, say, say_trace, status, subject};
+use super::common::Outcome;
 use dejavu_analysis::{Difference, Subject, compare};
 use dejavu_codegen::Report;
 use std::path::PathBuf;

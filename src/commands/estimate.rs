@@ -1,7 +1,7 @@
 //! `dejavu estimate`
 
 use super::analysis::{Limits, counted, property, say, status, subject_of, write};
-use super::{Outcome, load, protect, show};
+use super::common::{Outcome, load, protect, show};
 use dejavu_analysis::estimate::{
     self, CONFIDENCE, ERROR_BOUND, Model, Product, Products, simulate,
 };

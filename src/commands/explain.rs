@@ -1,7 +1,7 @@
 //! `dejavu explain`
 
+use super::common::{Outcome, load, note, written};
 use super::operational::Operational;
-use super::{Outcome, load, note, written};
 use clap::ValueEnum;
 use dejavu_codegen::Report;
 use dejavu_driver::{Error, Status, Summary, TraceOptions};

@@ -1,8 +1,8 @@
 //! `dejavu generate`
 
+use super::common::{Outcome, note, show};
 use super::operational::Operational;
 use super::resuming::Resuming;
-use super::{Outcome, note, show};
 use dejavu_codegen::Report;
 use dejavu_codegen::package::{Change, PackageName, Update, Workspace};
 use dejavu_driver::Status;

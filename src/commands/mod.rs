@@ -5,6 +5,7 @@ mod automaton;
 mod build;
 mod check;
 pub mod classic;
+mod common;
 mod compare;
 mod estimate;
 mod explain;
@@ -18,16 +19,11 @@ mod records;
 mod report;
 mod resuming;
 
+pub use common::show;
 pub use outputs::supersede_rejected;
 
 use clap::Subcommand;
-use dejavu_codegen::{Report, SpecFile};
-use dejavu_driver::Status;
-use dejavu_syntax::Diagnostic;
-use std::io::Write;
-use std::path::Path;
-
-type Outcome = Result<Status, Report>;
+use common::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -73,45 +69,5 @@ impl Command {
             Self::Estimate(command) => command.run(),
             Self::Classic(command) => command.run(),
         }
-    }
-}
-
-/// Prints to standard error, in colour where that is wanted.
-pub fn show(report: &Report) {
-    _ = anstream::stderr().write_all(report.render(true).as_bytes());
-}
-
-/// Tells the user, on standard error, what a command did.
-fn note(message: &str) {
-    _ = writeln!(anstream::stderr(), "{}", dejavu_driver::printable(message));
-}
-
-/// Compiles a spec, and shows its warnings.
-fn load(path: &Path) -> Result<SpecFile, Report> {
-    SpecFile::load(path).inspect(|file| show(&file.warnings))
-}
-
-/// Refuses to write `output` over a file that the command reads.
-fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Result<(), Report> {
-    if inputs.into_iter().any(|input| is_same_file(input, output)) {
-        let error =
-            Diagnostic::error("the output would overwrite an input").hint("rename one of them");
-        return Err(Report::about(output, error));
-    }
-    Ok(())
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    // Opening a pipe to compare it could block, or take its data.
-    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
-}
-
-/// The outcome of writing to standard output. A reader that has stopped listening is no fault.
-fn written(result: std::io::Result<()>) -> Result<(), Report> {
-    match result {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Report::io("write the answer", Path::new("standard output"))(error))
-        }
-        _ => Ok(()),
     }
 }

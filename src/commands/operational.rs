@@ -1,6 +1,6 @@
 //! `--operational`, for the commands that take it.
 
-use super::{protect, show};
+use super::common::{protect, show};
 use dejavu_codegen::package::{Package, PackageName, Workspace};
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_operational::{Interpreter, Program, ProgramFile};

@@ -1,7 +1,7 @@
 //! The files of `--store`, `--report` and `--junit`. None may overwrite another file of the
 //! command, and none may go on showing an earlier result.
 
-use super::{is_same_file, protect};
+use super::common::{is_same_file, protect};
 use dejavu_codegen::Report;
 use dejavu_store::StandIn;
 use dejavu_syntax::Diagnostic;

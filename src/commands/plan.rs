@@ -1,6 +1,6 @@
 //! `dejavu plan`
 
-use super::{Outcome, load, written};
+use super::common::{Outcome, load, written};
 use dejavu_driver::Status;
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! `dejavu prove`
 
 use super::analysis::{Counterexample, Scope, counted, property, say, say_trace, status, subject};
-use super::{Outcome, show};
+use super::common::{Outcome, show};
 use dejavu_analysis::{Contradiction, Proof, prove};
 use dejavu_codegen::Report;
 use dejavu_syntax::Diagnostic;

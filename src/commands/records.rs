@@ -1,12 +1,12 @@
 //! What `dejavu check` keeps of a run: `--store`, `--report` and `--junit`.
 
+use super::common::{Outcome, note};
 use super::outputs::Outputs;
-use super::{Outcome, note};
 use dejavu_codegen::Report;
 use dejavu_driver::{Check, Error, Observer, Options, Step};
 use dejavu_runtime::Violation;
 use dejavu_runtime::phase::PhaseError;
-use dejavu_store::{Ending, Explainer, Junit, Recorder, Run};
+use dejavu_store::{Ending, Junit, Recorder, Run};
 use dejavu_syntax::{Diagnostic, Spec};
 use std::fs;
 use std::path::Path;
@@ -15,9 +15,8 @@ use tempfile::TempDir;
 /// The records of a run in progress.
 pub struct Records<'a> {
     outputs: &'a Outputs,
-    spec: &'a Spec,
     options: &'a Options,
-    store: Option<(Recorder, Explainer)>,
+    store: Option<Recorder>,
     junit: Option<Junit>,
     /// Where the store is, if only the report needs one.
     scratch: Option<TempDir>,
@@ -26,7 +25,7 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub fn open(
         outputs: &'a Outputs,
-        spec: &'a Spec,
+        spec: &Spec,
         spec_file: &Path,
         options: &'a Options,
     ) -> Result<Self, Report> {
@@ -39,10 +38,9 @@ impl<'a> Records<'a> {
         let recorder =
             path.map(|path| Recorder::start(&path, &run)).transpose().map_err(failure)?;
         let resumes = options.checkpoint.as_deref().is_some_and(Path::exists);
-        let explainer = if resumes { Explainer::new } else { Explainer::from_start };
-        let store = recorder.map(|recorder| (recorder, explainer(spec)));
+        let store = recorder.map(|recorder| recorder.explaining(spec, !resumes));
         let junit = outputs.junit.as_ref().map(|_| Junit::new(spec, spec_file));
-        Ok(Self { outputs, spec, options, store, junit, scratch })
+        Ok(Self { outputs, options, store, junit, scratch })
     }
 
     /// Leaves `check` as it is if there is nothing to keep.
@@ -53,11 +51,10 @@ impl<'a> Records<'a> {
     /// Prints the run's error, if it has one, and completes the files.
     pub fn close(mut self, outcome: dejavu_driver::Outcome) -> Outcome {
         let (summary, ending) = (outcome.summary.clone(), Ending::of(&outcome, self.options));
-        self.store.iter_mut().for_each(|(recorder, _)| recorder.cover(&outcome));
+        self.store.iter_mut().for_each(|recorder| recorder.cover(&outcome));
         let status = outcome.report();
-        if let Some((recorder, explainer)) = &mut self.store {
-            recorder.finish(&summary, &ending).map_err(failure)?;
-            if let Err(error) = recorder.explain(self.spec, explainer) {
+        if let Some(recorder) = &mut self.store {
+            if let Some(error) = recorder.finish(&summary, &ending).map_err(failure)? {
                 note(&format!("warning: {error}"));
             }
             if let Some(path) = &self.outputs.report {
@@ -80,22 +77,20 @@ pub fn failure(error: dejavu_store::Error) -> Report {
 impl Observer for Records<'_> {
     fn observe(&mut self, step: &Step<'_>, violations: &[Violation]) -> Result<(), PhaseError> {
         self.junit.iter_mut().try_for_each(|junit| junit.observe(step, violations))?;
-        let Some((recorder, explainer)) = &mut self.store else { return Ok(()) };
-        recorder.observe(step, violations)?;
-        explainer.observe(step, violations)
+        self.store.iter_mut().try_for_each(|recorder| recorder.observe(step, violations))
     }
 
     fn flush(&mut self) -> Result<(), PhaseError> {
-        self.store.iter_mut().try_for_each(|(recorder, _)| recorder.flush())
+        self.store.iter_mut().try_for_each(|recorder| recorder.flush())
     }
 
     fn sync(&mut self) -> Result<(), PhaseError> {
         let mut kept = self.store.iter_mut().filter(|_| self.scratch.is_none());
-        kept.try_for_each(|(recorder, _)| recorder.sync())
+        kept.try_for_each(|recorder| recorder.sync())
     }
 
     fn unjudged(&mut self, reason: &Error) -> Result<(), PhaseError> {
         self.junit.iter_mut().try_for_each(|junit| junit.unjudged(reason))?;
-        self.store.iter_mut().try_for_each(|(recorder, _)| recorder.unjudged(reason))
+        self.store.iter_mut().try_for_each(|recorder| recorder.unjudged(reason))
     }
 }

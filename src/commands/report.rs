@@ -1,8 +1,8 @@
 //! `dejavu report`
 
+use super::common::{Outcome, protect};
 use super::outputs::{is_result, protect_database};
 use super::records::failure;
-use super::{Outcome, protect};
 use dejavu_codegen::Report;
 use dejavu_driver::Status;
 use dejavu_store::StandIn;

@@ -1,6 +1,6 @@
 //! Plans a spec so that its monitor can take up a checkpoint.
 
-use super::load;
+use super::common::load;
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_planner::replan_for;
 use dejavu_runtime::snapshot::{Snapshot, read_manifest};

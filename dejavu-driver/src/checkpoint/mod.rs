@@ -148,7 +148,7 @@ impl<'a> Checkpoints<'a> {
     pub fn is_due(&self, judge: &Judge<'_>, place: &Place) -> bool {
         let (time, records) = self.last;
         // Every file starts with no text, so that place would not tell which file was meant.
-        judge.tally.totals.records() != records
+        judge.ledger.tally.totals.records() != records
             && !place.is_start_of_file()
             && time.elapsed() >= self.interval
     }
@@ -161,17 +161,18 @@ impl<'a> Checkpoints<'a> {
         place: &Place,
     ) -> Result<(), Error> {
         let start = Instant::now();
-        judge.observer.iter_mut().try_for_each(|observer| observer.sync()).map_err(Error::new)?;
+        judge.ledger.sync()?;
         let run = Run {
             place: Some(place.clone()),
-            summary: judge.tally.summary(),
+            summary: judge.ledger.summary(),
             results: judge.output.results.as_mut().map_or(Ok(None), |results| results.sync())?,
             first_event: self.first_event,
             ..Run::default()
         };
-        let mut snapshot = Snapshot::of(judge.monitor);
+        let mut snapshot = Snapshot::of(judge.ledger.stepper.monitor);
         if let Some(phase) = phase {
-            snapshot = snapshot.with_phase(phase, &judge.verdicts).map_err(Error::new)?;
+            snapshot =
+                snapshot.with_phase(phase, &judge.ledger.stepper.verdicts).map_err(Error::new)?;
         }
         let records = run.summary.records();
         snapshot.run = Some(v2::write(run).map_err(Error::new)?);

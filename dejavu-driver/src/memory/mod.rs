@@ -5,6 +5,7 @@
 //! grown by the limit or the relations are estimated to be larger.
 
 mod allocator;
+mod excess;
 mod process;
 
 pub use allocator::Allocator;
@@ -12,22 +13,12 @@ pub use allocator::Allocator;
 use crate::error::Error;
 use crate::options::Options;
 use crate::signals;
-use dejavu_runtime::{Monitor, RelationReport};
+use dejavu_runtime::Monitor;
+use excess::{Culprit, exceeded, resident};
 use indicatif::HumanBytes;
 
 /// How many events pass between two looks at the relations.
 const INTERVAL: u64 = 256;
-
-/// What a message about the limit points to.
-pub struct Culprit {
-    /// What the run is doing, if not judging events.
-    task: Option<&'static str>,
-    largest: Option<RelationReport>,
-}
-
-impl Culprit {
-    const UNKNOWN: Self = Self { task: None, largest: None };
-}
 
 /// Puts the limit on the process, unless the run is a guest.
 pub fn limit_process(options: &Options) -> Result<(), Error> {
@@ -102,19 +93,4 @@ impl Gauge {
         }
         Ok(())
     }
-}
-
-fn resident() -> Option<u64> {
-    memory_stats::memory_stats().map(|stats| stats.physical_mem as u64)
-}
-
-fn exceeded(limit: u64, Culprit { task, largest }: &Culprit) -> Error {
-    let task = task.map(|task| format!(" to {task}")).unwrap_or_default();
-    let cause = format!("the run needs more than --max-memory ({}){task}", HumanBytes(limit));
-    let Some(RelationReport { name, formula, rows, bytes, .. }) = largest else {
-        return Error::new(cause);
-    };
-    let bytes = HumanBytes(*bytes as u64);
-    Error::new(format!("{cause}; the largest relation, `{name}`, last had {rows} rows and {bytes}"))
-        .with_hint(format!("`{name}` stores {formula}"))
 }

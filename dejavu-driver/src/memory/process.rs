@@ -5,8 +5,8 @@
 //! measures before it gives out much. A thread measures too, for memory that is not Rust's or is used
 //! long after it was reserved, and for programs that have another allocator.
 
-use super::{Culprit, exceeded, resident};
-use crate::check::Status;
+use super::excess::{Culprit, exceeded, resident};
+use crate::status::Status;
 use same_file::Handle;
 use std::cell::Cell;
 use std::io::{self, Write};

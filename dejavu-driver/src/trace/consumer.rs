@@ -5,7 +5,7 @@ use crate::error::Error;
 use dejavu_runtime::Time;
 
 /// One event of a trace.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Event<'a> {
     pub name: &'a str,
     /// The event's position in [`dejavu_runtime::Signature::events`].
@@ -27,6 +27,15 @@ pub enum Control {
     Init,
     /// `#end#`
     End,
+}
+
+impl Control {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Init => "#init#",
+            Self::End => "#end#",
+        }
+    }
 }
 
 /// Whether to read on.

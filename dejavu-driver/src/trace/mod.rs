@@ -39,4 +39,4 @@ pub use position::Position;
 pub(crate) use position::{FileState, HeaderId, Place};
 pub use positional::unpadded;
 pub use reader::RECORD_LIMIT;
-pub use single::{parse_time, split_row};
+pub use single::{check_name, parse_time, split_row};

@@ -38,8 +38,9 @@ impl<'a> Names<'a> {
     pub fn new(events: &'a [EventSignature], options: &'a TraceOptions) -> Self {
         let (mut seen, mut similar) = (NameMap::new(), HashMap::<_, Vec<_>>::new());
         let mut plain = NameMap::new();
-        seen.insert("#init#", Name::Control(Control::Init));
-        seen.insert("#end#", Name::Control(Control::End));
+        for control in [Control::Init, Control::End] {
+            seen.insert(control.name(), Name::Control(control));
+        }
         for (index, event) in events.iter().enumerate() {
             seen.insert(&event.name, Name::Known(index));
             plain.insert(&event.name, Some(index as u32));

@@ -54,6 +54,7 @@ impl Monitor for Files {
             (Some(1), &[file]) => self.violations.push(Violation {
                 property: "opened".into(),
                 index: 0,
+                number: self.context.clock.steps() + 1,
                 bindings: vec![
                     Binding { variable: "f".into(), value: Some(file.into()) },
                     Binding { variable: "m".into(), value: None },

@@ -3,8 +3,9 @@
 //! Each function relies on what the header asks of the caller: a pointer is null, or leads to as
 //! much readable memory as its length or its zero byte says, which does not change during the call.
 
-use super::handle::Failure;
-use super::{Handle, Status, Value};
+use super::handle::{Failure, Handle};
+use super::types::{Status, Value};
+use crate::pipeline::Input;
 use crate::snapshot::Persist;
 use crate::{Monitor, Time};
 use smallvec::SmallVec;
@@ -72,7 +73,7 @@ macro_rules! export_to_c {
 #[inline]
 pub unsafe fn on_event<M: Monitor, const N: usize>(
     handle: Option<&mut Handle<M>>,
-    event: Option<usize>,
+    index: Option<usize>,
     values: [Value; N],
     time: Option<Value>,
 ) -> Status {
@@ -84,7 +85,8 @@ pub unsafe fn on_event<M: Monitor, const N: usize>(
         }
         // SAFETY: passed on from the caller.
         let time = unsafe { read_time(time) }?;
-        call.step(event, &read.each_ref().map(|value| value.as_deref().unwrap_or_default()), time)
+        let values = &read.each_ref().map(|value| value.as_deref().unwrap_or_default());
+        call.step(Input { name: "", index, values, time })
     })
 }
 
@@ -106,8 +108,9 @@ pub unsafe fn on<M: Monitor>(
             let values = values.collect::<Result<SmallVec<[_; 8]>, _>>()?;
             (read_text(name)?, values, read_time(call.is_timed.then_some(time))?)
         };
-        let event = call.events.get(name);
-        call.step(event, &values.iter().map(|value| &**value).collect::<SmallVec<[_; 8]>>(), time)
+        let values: SmallVec<[_; 8]> = values.iter().map(|value| &**value).collect();
+        let input = call.stepper.look_up(name, &values, time);
+        call.step(input)
     })
 }
 
@@ -123,7 +126,11 @@ pub unsafe fn restore<M: Monitor>(
     Handle::call(handle, |call| {
         // SAFETY: passed on from the caller.
         let bytes = unsafe { slice(data, length) }?;
-        call.monitor.restore(bytes).map_err(|cause| Failure::new(Status::Snapshot, cause))?;
+        call.stepper
+            .monitor
+            .restore(bytes)
+            .map_err(|cause| Failure::new(Status::Snapshot, cause))?;
+        call.stepper.follow_monitor();
         Ok(Status::Ok)
     })
 }

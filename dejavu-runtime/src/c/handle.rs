@@ -1,9 +1,9 @@
 //! A monitor together with the results that its C caller may still be reading.
 
-use super::{Binding, Bytes, Status, Violation};
-use crate::phase::EventIndex;
+use super::types::{Binding, Bytes, Status, Violation};
+use crate::pipeline::{Input, Numbered, Sink, Stepper};
 use crate::snapshot::Persist;
-use crate::{EventError, Monitor, Time};
+use crate::{EventError, Monitor};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
@@ -12,8 +12,7 @@ use std::ptr;
 #[derive(Debug)]
 pub struct Handle<M> {
     /// `None` after a panic, which may have left the monitor half updated.
-    monitor: Option<M>,
-    events: EventIndex,
+    stepper: Option<Stepper<M>>,
     is_timed: bool,
     results: Results,
 }
@@ -29,8 +28,7 @@ pub(super) struct Results {
 
 /// What a call can work with.
 pub(super) struct Call<'a, M> {
-    pub monitor: &'a mut M,
-    pub events: &'a EventIndex,
+    pub stepper: &'a mut Stepper<M>,
     pub is_timed: bool,
     results: &'a mut Results,
 }
@@ -44,24 +42,16 @@ impl Failure {
     }
 }
 
-impl From<EventError> for Failure {
-    fn from(error: EventError) -> Self {
-        let status = match error {
-            EventError::Arity { .. } => Status::Arity,
-            EventError::NotANumber { .. } => Status::NotANumber,
-            EventError::TimeWentBack { .. } => Status::Time,
-        };
-        Self::new(status, error)
-    }
-}
-
 impl<M: Monitor> Handle<M> {
     /// Gives `None` if `make` does, or panics.
     pub fn new(make: impl FnOnce() -> Option<M>) -> Option<Box<Self>> {
         let boxed = |monitor: M| {
-            let signature = monitor.signature();
-            let (events, is_timed) = (EventIndex::new(&signature), signature.time_bound.is_some());
-            Box::new(Self { monitor: Some(monitor), events, is_timed, results: <_>::default() })
+            let is_timed = monitor.signature().time_bound.is_some();
+            Box::new(Self {
+                stepper: Some(Stepper::of(monitor)),
+                is_timed,
+                results: <_>::default(),
+            })
         };
         contained(|| make().map(boxed))?
     }
@@ -70,7 +60,7 @@ impl<M: Monitor> Handle<M> {
     where
         M: Clone,
     {
-        Self::new(|| handle?.monitor.clone())
+        Self::new(|| Some(handle?.stepper.as_ref()?.monitor.clone()))
     }
 
     pub fn free(handle: Option<Box<Self>>) {
@@ -95,7 +85,7 @@ impl<M: Monitor> Handle<M> {
     pub fn snapshot(handle: Option<&mut Self>, out: Option<&mut Bytes>) -> Status {
         Self::call(handle, |call| {
             let out = out.ok_or_else(|| Failure::new(Status::Null, "the output is null"))?;
-            *out = call.results.keep(call.monitor.snapshot());
+            *out = call.results.keep(call.stepper.monitor.snapshot());
             Ok(Status::Ok)
         })
     }
@@ -106,14 +96,14 @@ impl<M: Monitor> Handle<M> {
         handle: Option<&mut Self>,
         work: impl FnOnce(Call<'_, M>) -> Result<Status, Failure>,
     ) -> Status {
-        let Some(Self { monitor, events, is_timed, results }) = handle else { return Status::Null };
+        let Some(Self { stepper, is_timed, results }) = handle else { return Status::Null };
         // The arguments may point into the last results, which must therefore outlive `work`.
         let _last = (!results.texts.is_empty()).then(|| std::mem::take(results));
-        let outcome = monitor.as_mut().and_then(|monitor| {
-            contained(|| work(Call { monitor, events, is_timed: *is_timed, results }))
-        });
+        let outcome = stepper
+            .as_mut()
+            .and_then(|stepper| contained(|| work(Call { stepper, is_timed: *is_timed, results })));
         let outcome = outcome.unwrap_or_else(|| {
-            contained(|| (*monitor, *results) = Default::default());
+            contained(|| (*stepper, *results) = Default::default());
             Err(Failure::new(Status::Panic, "the monitor has panicked, and can only be freed"))
         });
         outcome.unwrap_or_else(|Failure(status, cause)| {
@@ -125,15 +115,28 @@ impl<M: Monitor> Handle<M> {
 
 impl<M: Monitor> Call<'_, M> {
     #[inline]
-    pub fn step(
-        self,
-        event: Option<usize>,
-        values: &[&str],
-        time: Time,
-    ) -> Result<Status, Failure> {
-        let violations = self.monitor.step(event, values, time)?;
-        violations.iter().for_each(|violation| self.results.report(violation));
-        Ok(if violations.is_empty() { Status::Ok } else { Status::Violated })
+    pub fn step(self, input: Input<'_>) -> Result<Status, Failure> {
+        self.stepper.step(input, self.results)?;
+        Ok(if self.results.violations.is_empty() { Status::Ok } else { Status::Violated })
+    }
+}
+
+impl Sink for Results {
+    type Error = Failure;
+
+    #[inline]
+    fn judged(&mut self, _: Numbered<'_>, violations: &[crate::Violation]) -> Result<(), Failure> {
+        violations.iter().for_each(|violation| self.report(violation));
+        Ok(())
+    }
+
+    fn rejected(&self, _: Input<'_>, cause: EventError) -> Failure {
+        let status = match cause {
+            EventError::Arity { .. } => Status::Arity,
+            EventError::NotANumber { .. } => Status::NotANumber,
+            EventError::TimeWentBack { .. } => Status::Time,
+        };
+        Failure::new(status, cause)
     }
 }
 

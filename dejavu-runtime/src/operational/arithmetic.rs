@@ -1,6 +1,6 @@
 //! Arithmetic that fails where it would wrap, or give an infinity or NaN.
 
-use super::Fault;
+use super::fault::Fault;
 
 /// `int`, `float` and `double`. `None` is an overflow.
 pub trait Arithmetic: Copy + PartialOrd + Default {

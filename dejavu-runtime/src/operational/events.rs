@@ -1,7 +1,7 @@
 //! From an event's text to typed values, and back.
 
-use super::Fault;
 use super::arithmetic::finite;
+use super::fault::Fault;
 use crate::phase::{Next, PhaseError};
 use crate::{EventError, Text, Time, Value};
 use compact_str::{ToCompactString, format_compact};

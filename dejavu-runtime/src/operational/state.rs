@@ -4,7 +4,7 @@
 //! number of its entries and each entry's key and value. Numbers take 8 bytes, little-endian. Text
 //! is its length and its UTF-8. Values are text, and a variable without keys has one empty key.
 
-use super::Scalar;
+use super::events::Scalar;
 use crate::Text;
 use crate::phase::PhaseError;
 use compact_str::ToCompactString;

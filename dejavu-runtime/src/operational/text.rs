@@ -1,6 +1,6 @@
 //! Operations on text. Positions count characters, from 0.
 
-use super::Fault;
+use super::fault::Fault;
 use crate::Text;
 
 /// The longest result of `+`, so that a text which doubles at each event ends in an error.

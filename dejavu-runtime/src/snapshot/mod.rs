@@ -37,6 +37,8 @@ impl<P: Phase, M: Monitor> Pipeline<P, M> {
 
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), SnapshotError> {
         let phase = Some((&mut self.phase as _, &mut self.end.verdicts));
-        Snapshot::from_bytes(bytes)?.restore(&mut self.end.monitor, phase)
+        Snapshot::from_bytes(bytes)?.restore(&mut self.end.monitor, phase)?;
+        self.end.follow_monitor();
+        Ok(())
     }
 }

@@ -137,29 +137,17 @@ class Monitor:
 
     def _start(self, spec: _native.Spec, saved: tuple[bytes, str] | None = None) -> None:
         settings, verify = self._settings, self._verify
-        inspects = settings.mode in ("debug", "profile")
-        engine = _native.Engine(
-            spec, verify.handlers, verify.parsers, settings.truncate_floats, inspects
-        )
-        if saved is not None:
-            engine.load(*saved)
+        profile = self._directory and self._directory / "dejavu-profile.csv"
+        engine = _native.Engine(spec, verify.handlers, verify.parsers, settings, profile, saved)
         if spec.warnings:
             self.logger.warning("The spec has warnings:\n%s", spec.warnings)
         if settings.store is not None:
             engine.open_store(settings.store, settings.store_all, [])
-        if self._directory is not None:
-            output = self._output()
-            (output / "ast.dot").write_text(spec.dot, encoding="utf-8")
-            earlier = sum(count for _, count in engine.counts)
-            engine.append_results_to(_files.claim_result_file(output, self, keep=earlier))
-        if settings.statistics:
-            engine.print_violations()
-        if settings.mode == "debug":
-            engine.start_debugging()
-        if settings.mode == "profile":
-            engine.start_profile(self._directory and self._directory / "dejavu-profile.csv")
         if settings.mode == "profile" or settings.store is not None:
             weakref.finalize(self, engine.finish, "stopped")
+        if self._directory is not None:
+            _files.claim_result_file(self._output(), verify, engine)
+            (self._output() / "ast.dot").write_text(spec.dot, encoding="utf-8")
         self._spec, verify.started = spec, engine
         self.logger.debug("Monitoring %s", ", ".join(engine.properties))
 
@@ -311,7 +299,7 @@ class Monitor:
         """Completes the monitor's files, and marks its run in a store as finished."""
         if self._verify.started:
             self._verify.end_eval()
-        _files.release_result_file(self)
+        _files.release_result_file(self._verify)
 
     def __enter__(self: M) -> M:
         return self
@@ -323,6 +311,7 @@ class Monitor:
             self._verify.engine.finish("error", f"{type(error).__name__}: {error}")
         else:
             self._verify.engine.finish("stopped")
+        _files.release_result_file(self._verify)
 
     # Compiled monitors
 
