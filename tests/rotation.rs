@@ -40,6 +40,11 @@ impl Folder {
         fs::rename(self.path(from), self.path(to)).unwrap();
     }
 
+    fn copy_and_truncate(&self, copy: &str) {
+        fs::copy(self.path("app.log"), self.path(copy)).unwrap();
+        fs::write(self.path("app.log"), "").unwrap();
+    }
+
     fn logrotate(&self, directives: &str) {
         let (log, directives) = (self.path("app.log"), directives.replace(", ", "\n"));
         fs::write(self.path("conf"), format!("{} {{\n{directives}\n}}\n", log.display())).unwrap();
@@ -92,6 +97,11 @@ impl Running {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
+    /// Leaves time for some polls. A run that misses them must come to the same result.
+    fn idle(&self) {
+        thread::sleep(Duration::from_millis(150));
+    }
+
     fn while_stopped(&mut self, act: impl FnOnce(&mut Self)) {
         self.signal(Signal::STOP);
         waitpid(Some(Pid::from_child(&self.child)), WaitOptions::UNTRACED).unwrap();
@@ -125,7 +135,9 @@ fn has_logrotate() -> bool {
     is_there
 }
 
-const SCHEMES: [&str; 7] = [
+const SCHEMES: [&str; 9] = [
+    "rotate 9, create, start 5",
+    "rotate 9, copytruncate, start 0",
     "rotate 9, create",
     "rotate 9, nocreate",
     "rotate 9, create, compress",
@@ -331,6 +343,161 @@ fn a_checkpoint_after_a_rotation_keeps_the_header() {
     }
 }
 
+#[test]
+fn a_truncation_is_noticed_although_the_header_is_written_again() {
+    for scheme in SCHEMES.iter().filter(|_| has_logrotate()) {
+        let folder = Folder::new("event,f\nclose,first\n");
+        let mut run = folder.follow("");
+        folder.logrotate(scheme);
+        folder.append("app.log", "event,f\n");
+        for files in ["a", "b c"] {
+            run.idle();
+            run.while_stopped(|_| {
+                for file in files.split(' ') {
+                    folder.append("app.log", &format!("close,{file}\n"));
+                    folder.logrotate(scheme);
+                    folder.append("app.log", "event,f\n");
+                }
+            });
+            run.expect(files);
+        }
+        folder.append("app.log", "close,last\n");
+        run.expect("last");
+        run.end(1);
+    }
+}
+
+#[test]
+fn a_copy_may_overwrite_one_that_held_only_the_header() {
+    let folder = Folder::new("event,f\nclose,first\n");
+    let mut run = folder.follow("");
+    for rows in ["", "", "close,a\n"] {
+        run.idle();
+        if rows.is_empty() {
+            folder.copy_and_truncate("app.log.1");
+            run.idle();
+            folder.append("app.log", "event,f\n");
+            continue;
+        }
+        run.while_stopped(|_| {
+            folder.append("app.log", rows);
+            folder.copy_and_truncate("app.log.1");
+            folder.append("app.log", "event,f\nclose,b\n");
+        });
+    }
+    run.expect("a b");
+    // The copy before it might have had rows too.
+    assert!(run.end(2).contains("input may be lost"));
+}
+
+#[test]
+fn a_copy_without_a_truncation_is_not_judged() {
+    for scheme in ["rotate 9, copy", "rotate 9, copy, compress"].iter().filter(|_| has_logrotate())
+    {
+        let folder = Folder::new("close,first\n");
+        let mut run = folder.follow("");
+        folder.logrotate(&scheme.replace("copy", "create"));
+        for file in ["a", "b"] {
+            run.idle();
+            run.while_stopped(|_| {
+                folder.append("app.log", &format!("close,{file}\n"));
+                folder.logrotate(scheme);
+            });
+            run.expect(file);
+        }
+        folder.logrotate(scheme);
+        folder.append("app.log", "close,c\n");
+        run.expect("c");
+        fs::write(folder.path("app.log"), "close,last\n").unwrap();
+        run.expect("last");
+        run.end(1);
+    }
+}
+
+#[test]
+fn a_late_write_does_not_make_an_old_file_a_copy() {
+    for header in ["", "event,f\n"] {
+        let folder = Folder::new(header);
+        folder.append("before", "close,first\n");
+        let run = folder.start("before app.log --follow");
+        run.expect("first");
+        folder.rename("app.log", "app.log.1");
+        folder.append("app.log", header);
+        run.idle();
+        for (name, file) in [("app.log.1", "late"), ("app.log", "new")] {
+            folder.append(name, &format!("close,{file}\n"));
+            run.expect(file);
+        }
+        run.end(1);
+    }
+}
+
+#[test]
+fn a_file_that_is_replaced_by_a_longer_copy_goes_on() {
+    let folder = Folder::new("close,first\n");
+    let run = folder.follow("");
+    let replace = |text: &str| {
+        folder.append("edited", text);
+        folder.rename("edited", "app.log");
+    };
+    replace("close,first\nclose,a\n");
+    folder.append("app.log", "close,b\n");
+    run.expect("a b");
+    replace("close,first\nclose,a\n");
+    run.expect("first a");
+    assert_eq!(run.end(2).matches("the file was rewritten").count(), 1);
+}
+
+#[test]
+fn a_middle_file_with_an_unknown_name_is_reported() {
+    let folder = Folder::new("close,first\n");
+    let run = folder.follow("");
+    folder.append("app.log.b", "close,middle\n");
+    folder.rename("app.log", "app.log.a");
+    folder.append("app.log", "close,last\n");
+    run.expect("last");
+    assert!(run.end(2).contains("a file that came between may be gone"));
+}
+
+#[test]
+fn a_resumed_run_finds_what_logrotate_has_moved() {
+    for scheme in SCHEMES.iter().filter(|_| has_logrotate()) {
+        for header in ["", "event,f\n"] {
+            let folder = Folder::new(&format!("{header}close,first\n"));
+            let rotate = || (folder.logrotate(scheme), folder.append("app.log", header));
+            let mut run = folder.follow(" --checkpoint saved");
+            rotate();
+            for files in ["a", "b c"] {
+                run.idle();
+                run.end(1);
+                for file in files.split(' ') {
+                    folder.append("app.log", &format!("close,{file}\n"));
+                    rotate();
+                }
+                run = folder.start("app.log --follow --checkpoint saved");
+                run.expect(files);
+            }
+            folder.append("app.log", "close,last\n");
+            run.expect("last");
+            run.end(1);
+        }
+    }
+}
+
+#[test]
+fn a_signal_that_leaves_lines_in_a_renamed_file_is_no_pass() {
+    let folder = Folder::new("close,first\n");
+    let mut run = folder.follow("");
+    folder.rename("app.log", "app.log.1");
+    folder.append("app.log", "close,new\n");
+    run.expect("new");
+    run.while_stopped(|run| {
+        folder.append("app.log.1", "open,a\nclose,late\n");
+        run.signal(Signal::TERM);
+    });
+    assert!(run.end(2).contains("input may be lost: the run ended before"));
+}
+
 /// The start of a gzip stream and of a zstd one, which take `text` as a flushed, stored block.
 fn unfinished_streams(text: &str) -> [Vec<u8>; 2] {
     let length = u8::try_from(text.len()).unwrap();
@@ -340,11 +507,15 @@ fn unfinished_streams(text: &str) -> [Vec<u8>; 2] {
 }
 
 #[test]
-fn a_flushed_block_on_a_pipe_is_judged_at_once() {
+fn a_flushed_block_on_a_pipe_is_judged_at_once_however_slowly_it_comes() {
     for stream in unfinished_streams("close,a\n") {
         let folder = Folder::new("");
         let mut run = folder.start("-");
-        run.send(&stream);
+        let (start, rest) = stream.split_at(stream.len() - 3);
+        run.send(start);
+        // libzstd gives up after 16 calls that bring no input.
+        (0..6).for_each(|_| run.idle());
+        run.send(rest);
         run.expect("a");
         run.end(1);
     }

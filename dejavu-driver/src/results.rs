@@ -21,7 +21,7 @@ impl Prefix {
         *self = Self { length: self.length + bytes.len() as u64, checksum: hasher.finalize() };
     }
 
-    fn of(file: impl Read) -> io::Result<Self> {
+    pub fn of(file: impl Read) -> io::Result<Self> {
         let (mut reader, mut prefix) = (BufReader::new(file), Self::default());
         while let bytes @ [_, ..] = reader.fill_buf()? {
             prefix.extend(bytes);

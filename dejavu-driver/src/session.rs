@@ -201,6 +201,10 @@ impl Consumer for Session<'_> {
         self.lose(Loss::Gap, &error)
     }
 
+    fn warning(&mut self, warning: Error) -> Result<(), Error> {
+        self.judge.output.message(format!("warning: {warning}\n"))
+    }
+
     fn pause(&mut self, position: &Position) -> Result<Flow, Error> {
         self.flush()?;
         if self.checkpoints.as_ref().is_some_and(|it| it.is_due(&self.judge, &position.place)) {

@@ -1,14 +1,16 @@
 //! The place in the trace, as checkpoint format 2 stores it.
 
 use crate::results::Prefix;
-use crate::trace::{Clock, FileState, HeaderId, Place};
+use crate::trace::{Clock, FileState, HeaderId, Landmark, Place};
 use serde::{Deserialize, Serialize};
+use std::time::SystemTime;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlace {
     file: usize,
-    is_successor: bool,
-    may_lack_title: bool,
+    is_last: bool,
+    landmark: Option<StoredLandmark>,
+    earlier_title: Option<u32>,
     /// The separator and the checksum of the header in force.
     header: Option<(u8, u32)>,
     prefix: Option<(u64, u32)>,
@@ -16,14 +18,26 @@ pub struct StoredPlace {
     lost_time: i128,
 }
 
+#[derive(Serialize, Deserialize)]
+struct StoredLandmark {
+    modified: SystemTime,
+    start: Option<(u64, u32)>,
+    created: Option<SystemTime>,
+    index: Option<u64>,
+}
+
 impl From<Place> for StoredPlace {
     fn from(Place { file, prefix, clock }: Place) -> Self {
+        let pair = |prefix: Prefix| (prefix.length, prefix.checksum);
         Self {
             file: file.index,
-            is_successor: file.is_successor,
-            may_lack_title: file.may_lack_title,
+            is_last: file.is_last,
+            landmark: file.landmark.map(|Landmark { modified, start, created, index }| {
+                StoredLandmark { modified, start: start.map(pair), created, index }
+            }),
+            earlier_title: file.earlier_title,
             header: file.header.map(|id| (id.separator, id.checksum)),
-            prefix: prefix.map(|prefix| (prefix.length, prefix.checksum)),
+            prefix: prefix.map(pair),
             last_time: clock.last,
             lost_time: clock.lost,
         }
@@ -32,11 +46,15 @@ impl From<Place> for StoredPlace {
 
 impl From<StoredPlace> for Place {
     fn from(stored: StoredPlace) -> Self {
-        let StoredPlace { file: index, is_successor, may_lack_title, .. } = stored;
+        let StoredPlace { file: index, is_last, earlier_title, .. } = stored;
+        let prefix = |(length, checksum)| Prefix { length, checksum };
+        let landmark = stored.landmark.map(|StoredLandmark { modified, start, created, index }| {
+            Landmark { modified, start: start.map(prefix), created, index }
+        });
         let header = stored.header.map(|(separator, checksum)| HeaderId { separator, checksum });
         Self {
-            file: FileState { index, is_successor, may_lack_title, header },
-            prefix: stored.prefix.map(|(length, checksum)| Prefix { length, checksum }),
+            file: FileState { index, is_last, landmark, earlier_title, header },
+            prefix: stored.prefix.map(prefix),
             clock: Clock { last: stored.last_time, lost: stored.lost_time },
         }
     }

@@ -48,8 +48,9 @@ pub fn read(bytes: &[u8]) -> Option<Run> {
     let (Section { place, progress }, []) = postcard::take_from_bytes(bytes).ok()? else {
         return None;
     };
+    // This format does not say whether the file was the last, so later archives are always read.
     let place = place.map(|place| Place {
-        file: FileState { index: place.file, ..FileState::default() },
+        file: FileState { index: place.file, is_last: true, ..FileState::default() },
         prefix: place.prefix.map(prefix),
         clock: Clock { last: place.last_time, lost: place.lost_time },
     });

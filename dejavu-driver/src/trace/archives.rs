@@ -4,7 +4,7 @@ use super::compression::Compression;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 const COMPRESSED: [&str; 6] = [".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip"];
 /// Greater numbers are dates.
@@ -14,6 +14,7 @@ const GREATEST_INDEX: u64 = 9999;
 pub struct Archive {
     pub path: PathBuf,
     pub modified: SystemTime,
+    pub created: SystemTime,
     pub is_compressed: bool,
     stamp: Stamp,
 }
@@ -49,9 +50,10 @@ impl Archive {
         if let [index @ ..=GREATEST_INDEX] = self.stamp.numbers[..] { Some(index) } else { None }
     }
 
-    /// `app-2.log` may be another program's log, but `app.log.2` is none.
+    /// `app-2.log` may be another program's log, but `app.log.2` and `app-2024-05-01.log` are none.
     pub fn is_certain(&self) -> bool {
-        self.stamp.is_suffix
+        let Stamp { numbers, is_suffix, .. } = &self.stamp;
+        *is_suffix || numbers[0] >= if numbers.len() == 1 { 19_700_101 } else { 1970 }
     }
 
     /// Whether one way of rotating has named both.
@@ -79,10 +81,11 @@ pub fn beside(log: &Path, elsewhere: Option<&Path>) -> Vec<Archive> {
     let archive = |entry: fs::DirEntry| {
         let name = entry.file_name().into_string().ok()?;
         let stamp = Stamp::of(&name, file_name(&log))?;
-        let modified = entry.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
+        let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
         Some(Archive {
             path: entry.path(),
-            modified,
+            modified: metadata.modified().ok()?.max(UNIX_EPOCH),
+            created: metadata.created().unwrap_or(UNIX_EPOCH).max(UNIX_EPOCH),
             is_compressed: uncompressed(&name) != name,
             stamp,
         })
@@ -96,24 +99,49 @@ pub fn beside(log: &Path, elsewhere: Option<&Path>) -> Vec<Archive> {
     archives
 }
 
-/// The archives that were made after `own`, oldest first, and whether their numbers show that some
-/// are missing.
-pub fn later_than(own: &Archive, archives: &[Archive]) -> (Vec<Archive>, bool) {
+/// Whether a rotation or compression has moved files since `archives` were listed.
+pub fn have_moved(archives: &[Archive], log: &Path) -> bool {
+    let home = log.canonicalize().unwrap_or_default();
+    let elsewhere = archives.iter().map(|it| it.path.parent()).find(|&it| it != home.parent());
+    let now = beside(log, elsewhere.flatten());
+    now.iter().map(|it| (&it.path, it.created)).ne(archives.iter().map(|it| (&it.path, it.created)))
+}
+
+/// The archives that were made after `own`, oldest first.
+pub fn later_than(own: &Archive, archives: &[Archive]) -> Vec<Archive> {
     let mut series: Vec<_> = archives.iter().filter(|it| it.is_named_like(own)).cloned().collect();
-    let Some(index) = own.index() else {
-        return (series.into_iter().skip_while(|it| it != own).skip(1).collect(), false);
+    // logrotate gives the newest archive the least number, but some libraries the greatest. A late
+    // write makes an older file look newer, and so does its compression.
+    let is_older = |it: &Archive| {
+        it.modified < own.modified
+            && (!own.stamp.is_suffix
+                || it.created < own.created && it.is_compressed >= own.is_compressed)
     };
-    // logrotate gives the newest archive the least number, but some libraries the greatest.
     let mut lesser = series.iter().filter(|it| it.index() < own.index()).peekable();
-    let counts_up =
-        lesser.peek().is_some() && lesser.all(|it| it.modified < own.modified) && !own.is_certain();
-    if counts_up {
+    if lesser.peek().is_some() && lesser.all(is_older) {
         series.reverse();
     }
-    let later: Vec<_> = series.into_iter().skip_while(|it| it != own).skip(1).collect();
+    series.into_iter().skip_while(|it| it != own).skip(1).collect()
+}
+
+/// Whether the numbers of `own` and the `later` archives show that some are missing. `first` is the
+/// number that the newest archive gets, if that is known. If not, a series may start at any but 2.
+pub fn has_holes(own: &Archive, later: &[Archive], first: Option<u64>) -> bool {
+    let Some(index) = own.index() else { return false };
     let newest = later.last().and_then(Archive::index).unwrap_or(index);
-    let is_whole = index.abs_diff(newest) == later.len() as u64 && (counts_up || newest <= 1);
-    (later, !is_whole)
+    let lacks_newest = newest <= index && first.map_or(newest == 2, |first| newest > first);
+    index.abs_diff(newest) != later.len() as u64 || lacks_newest && own.stamp.is_suffix
+}
+
+/// Whether `renamed`, which has no archive's name, has a neighbour that may be a later part of `log`.
+pub fn has_twin(renamed: &Path, log: &Path, since: SystemTime) -> bool {
+    let (own, log) = (file_name(renamed), file_name(log));
+    let is_twin = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().unwrap_or_default();
+        (name.len() == own.len() && name.starts_with(log) && name != own && name != log)
+            && entry.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= since)
+    };
+    renamed.parent().into_iter().flat_map(fs::read_dir).flatten().flatten().any(is_twin)
 }
 
 /// Whether two files of a trace that ends in `last` are parts of one rotated log.

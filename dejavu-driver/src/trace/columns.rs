@@ -85,6 +85,37 @@ impl Columns {
         fields.get(self.name).is_some_and(|name| emitter.names().is_event(name))
     }
 
+    /// Reads a row of a file that continues the one with this header, and may not follow it. The
+    /// first row with an event of the spec in just one of the two places settles `is_followed`.
+    pub fn later_row<'t>(
+        &self,
+        is_followed: &mut Option<bool>,
+        (fields, values): (&[&'t str], &mut Vec<&'t str>),
+        line: u64,
+        emitter: &mut Emitter<'_, '_>,
+    ) -> Result<Flow, Error> {
+        let by_header = self.has_event(fields, emitter);
+        if by_header && *is_followed == Some(true) {
+            return self.row(fields, values, line, emitter);
+        }
+        let first = emitter.names().peek(fields[0]);
+        let by_position = matches!(first, Ok(Name::Known(_)));
+        if by_header != by_position && *is_followed.get_or_insert(by_header) != by_header {
+            return Err(Error::bad_event(
+                "this file has no header, and only some of its rows fit that of the file before",
+            )
+            .with_hint("give it a header of its own"));
+        }
+        if is_followed.unwrap_or(self.name < fields.len()) || matches!(first, Ok(Name::Control(_)))
+        {
+            return self.row(fields, values, line, emitter);
+        }
+        if !emitter.timed {
+            emitter.context.do_without_times()?;
+        }
+        positional(first?, fields, emitter.timed, line, emitter)
+    }
+
     /// Whether the row is an event of the spec by this header, and is not the same without it.
     pub fn changes(&self, fields: &[&str], emitter: &mut Emitter<'_, '_>) -> bool {
         let Some(Ok(Name::Known(index))) = fields.get(self.name).map(|it| emitter.names().find(it))
@@ -102,10 +133,10 @@ impl Columns {
         line: u64,
         emitter: &mut Emitter<'_, '_>,
     ) -> Result<Flow, Error> {
-        if let Ok(Name::Control(control)) = emitter.names().find(fields[0]).as_ref()
-            && unpadded(fields, 0).len() == 1
+        if unpadded(fields, 0).len() == 1
+            && let Ok(Name::Control(control)) = emitter.names().peek(fields[0])
         {
-            return emitter.control(*control);
+            return emitter.control(control);
         }
         let name = fields.get(self.name).copied().unwrap_or_default();
         let found = emitter.names().find(name)?;
@@ -120,7 +151,7 @@ impl Columns {
             _ => (!self.may_be_title).then_some(&[][..]),
         };
         let Some(columns) = columns.filter(|columns| !self.is_positional(fields, columns)) else {
-            return positional(fields, self.timed, line, emitter);
+            return positional(found, fields, self.timed, line, emitter);
         };
         self.check_width(fields, columns)?;
         values.clear();
@@ -209,7 +240,7 @@ fn is_in_order(columns: &[usize]) -> bool {
 pub fn name_column(row: &[&str], emitter: &mut Emitter<'_, '_>) -> Result<Option<usize>, Error> {
     let options = emitter.context.options;
     let names = emitter.names();
-    let starts_with_event = matches!(names.find(row[0]), Ok(Name::Known(_) | Name::Control(_)));
+    let starts_with_event = matches!(names.peek(row[0]), Ok(Name::Known(_) | Name::Control(_)));
     let is_promised =
         options.name_field.is_some() || options.time_field.is_some() || !options.fields.is_empty();
     if starts_with_event && !is_promised {

@@ -65,6 +65,11 @@ pub trait Consumer {
         Err(error)
     }
 
+    /// Hears at the end of a row that was read as an event, and may be none.
+    fn warning(&mut self, _warning: Error) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Called between events before each read, and many times a second while no input comes.
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
         Ok(Flow::Continue)

@@ -5,17 +5,20 @@ use super::clock::with_decimal_point;
 use super::columns::{Columns, name_column};
 use super::consumer::Flow;
 use super::cursor::Cursor;
-use super::emitter::Emitter;
+use super::emitter::{Context, Emitter};
 use super::format::is_json;
 use super::names::{Name, is_header_word, late_header};
 use super::position::HeaderId;
 use super::positional::{positional, unpadded};
 use super::split::{SEPARATORS, any_row, line_end};
-use super::title::refuse_title;
+use super::title::{doubt, refuse_title};
 use crate::error::Error;
 use crate::options::TraceOptions;
 use memchr::memchr2;
 use std::borrow::Cow;
+
+/// How many first rows are warned of.
+const DOUBTS: usize = 8;
 
 pub struct Csv {
     /// Unknown until a header, or a row that starts with a known name, shows it.
@@ -26,6 +29,10 @@ pub struct Csv {
     inherited: Option<Dialect>,
     /// The header of an unrelated file before, as long as the rows are as wide as it.
     earlier_header: Option<Columns>,
+    /// Whether the first row is in the middle of a log, where it is a row like any other.
+    is_continued: bool,
+    /// Whether a space follows a comma in the first row.
+    is_spaced: bool,
 }
 
 /// What a file passes on to the one that continues it.
@@ -65,6 +72,8 @@ enum Layout {
     /// `name, value, ...` and perhaps a time.
     Positional,
     Header(Columns),
+    /// The header of the file before, and whether the rows have turned out to follow it.
+    Inherited(Columns, Option<bool>),
 }
 
 impl Csv {
@@ -76,6 +85,8 @@ impl Csv {
             decimal_comma,
             inherited: None,
             earlier_header: None,
+            is_continued: false,
+            is_spaced: false,
         }
     }
 
@@ -83,14 +94,16 @@ impl Csv {
         let header = match &self.layout {
             Layout::Unknown => return self.inherited.clone(),
             Layout::Positional => Header::None,
-            Layout::Header(columns) => Header::Known(columns.clone()),
+            Layout::Header(columns) | Layout::Inherited(columns, _) => {
+                Header::Known(columns.clone())
+            }
         };
         Some(Dialect { separator: self.separator?, header })
     }
 
     /// Reads the file as the rest of one in `dialect`, unless its first row shows that it is not.
-    pub fn inherit(&mut self, dialect: Option<Dialect>) {
-        self.inherited = dialect;
+    pub fn inherit(&mut self, dialect: Option<Dialect>, is_continued: bool) {
+        (self.inherited, self.is_continued) = (dialect, is_continued);
     }
 
     /// Refuses rows without a header that an earlier file's header would give another meaning.
@@ -133,6 +146,7 @@ impl Csv {
             let Some(extent) = row.map_err(|error| emitter.reject(error, cursor, None))? else {
                 break;
             };
+            self.is_spaced = self.has_no_rows() && text[cursor.at..extent.end].contains(", ");
             let result = if doubled.is_empty() && !self.decimal_comma {
                 self.row(&fields, separator, &mut values, cursor.line, emitter)
             } else {
@@ -180,7 +194,7 @@ impl Csv {
     /// Under a header, the first cell of a row may be JSON.
     #[inline]
     fn is_json(&self, text: &str, last: bool, cursor: &Cursor) -> bool {
-        !matches!(self.layout, Layout::Header(_))
+        matches!(self.layout, Layout::Unknown | Layout::Positional)
             && text[cursor.at..].trim_start_matches([' ', '\t']).starts_with(['{', '['])
             && whole_line(text, last, cursor).is_some_and(is_json)
     }
@@ -236,12 +250,18 @@ impl Csv {
         if fields.iter().all(|field| field.is_empty()) {
             return Ok(Flow::Continue);
         }
-        let result = match &self.layout {
+        let result = match &mut self.layout {
             // The separator is unknown as long as no event of the spec has come.
             Layout::Positional if self.separator.is_none() && is_header(fields, emitter) => {
                 Err(late_header(line))
             }
-            Layout::Positional => self.positional(fields, line, emitter),
+            Layout::Positional => {
+                let found = emitter.names().find(fields[0]);
+                found.and_then(|found| self.positional(found, fields, line, emitter))
+            }
+            Layout::Inherited(columns, is_followed) => {
+                columns.later_row(is_followed, (fields, values), line, emitter)
+            }
             Layout::Header(columns) => columns.row(fields, values, line, emitter),
             Layout::Unknown => self.first_row(fields, separator, values, line, emitter),
         };
@@ -271,11 +291,14 @@ impl Csv {
     ) -> Result<Flow, Error> {
         let inherited = self.inherited.clone().filter(|dialect| dialect.separator == separator);
         let has_header = matches!(name_column(fields, emitter), Ok(Some(_)));
+        let has_number = fields.iter().any(|field| field.starts_with(|c: char| c.is_ascii_digit()));
         match inherited.as_ref().map(|dialect| &dialect.header) {
-            Some(Header::Known(columns)) if continues(columns, fields, has_header, emitter) => {
-                (self.separator, self.layout) = (Some(separator), Layout::Header(columns.clone()));
-                self.inherited = None;
-                return columns.row(fields, values, line, emitter);
+            Some(Header::Known(columns))
+                if !has_header || has_number || columns.has_event(fields, emitter) =>
+            {
+                (self.separator, self.inherited) = (Some(separator), None);
+                self.layout = Layout::Inherited(columns.clone(), None);
+                return self.row(fields, separator, values, line, emitter);
             }
             Some(Header::Lost(_)) if !has_header => return Err(lost_header()),
             _ => {}
@@ -285,10 +308,14 @@ impl Csv {
             (self.layout, self.inherited) = (Layout::Header(columns), None);
             return Ok(Flow::Continue);
         }
-        if let Ok(Name::Other | Name::Suspicious) = emitter.names().find(fields[0]) {
-            refuse_title(unpadded(fields, 1), line).or_else(|title| {
+        let (name, row) = (fields[0], unpadded(fields, 1));
+        let found = emitter.names().peek(name);
+        let is_new = !emitter.names().has_seen(name);
+        let is_strange = is_new && matches!(found, Ok(Name::Other | Name::Suspicious));
+        if is_strange && !self.is_continued {
+            refuse_title(row, self.is_spaced, line).or_else(|title| {
                 // `close a` has the wrong separator, which is more to the point.
-                if fields[0].starts_with(char::is_alphabetic) {
+                if name.starts_with(char::is_alphabetic) {
                     emitter.names().check_row(fields, line)?;
                 }
                 Err(title)
@@ -299,11 +326,18 @@ impl Csv {
         }
         (self.layout, self.inherited) = (Layout::Positional, None);
         self.separator = self.separator.or(inherited.map(|_| separator));
-        self.positional(fields, line, emitter)
+        let flow = self.positional(found?, fields, line, emitter)?;
+        let (file, names) = (emitter.file, emitter.names());
+        match doubt(row, line).filter(|_| is_strange && names.doubts.len() < DOUBTS) {
+            Some(warning) => names.doubts.push((name.into(), warning.at(file, line))),
+            None => _ = names.find(name),
+        }
+        Ok(flow)
     }
 
     fn positional(
         &mut self,
+        found: Name,
         fields: &[&str],
         line: u64,
         emitter: &mut Emitter<'_, '_>,
@@ -318,26 +352,19 @@ impl Csv {
         if self.separator.is_none() {
             refuse_time_as_name(fields, emitter)?;
         }
-        positional(fields, emitter.timed, line, emitter)
+        positional(found, fields, emitter.timed, line, emitter)
     }
 }
 
-/// Whether the first row of a file is one more row under the header of the file before.
-fn continues(
-    columns: &Columns,
-    fields: &[&str],
-    has_header: bool,
-    emitter: &mut Emitter<'_, '_>,
-) -> bool {
-    let is_positional = fields.len() != columns.count() && emitter.names().is_event(fields[0]);
-    let has_number = fields.iter().any(|field| field.starts_with(|c: char| c.is_ascii_digit()));
-    columns.has_event(fields, emitter) || !(has_header && !has_number || is_positional)
-}
-
-/// `2,close,b` has lost its header. Only rows before the first event of the spec are asked.
-fn refuse_time_as_name(fields: &[&str], emitter: &mut Emitter<'_, '_>) -> Result<(), Error> {
+/// `2,close,b` has lost its header, but `404,open` has no room for both a time and the value of
+/// `open`. Only rows before the first event of the spec are asked.
+fn refuse_time_as_name(fields: &[&str], emitter: &Emitter<'_, '_>) -> Result<(), Error> {
+    let Context { names, signature, .. } = &*emitter.context;
+    let fits = |index: usize| signature.events[index].parameters.len() + 2 <= fields.len();
     if fields[0].starts_with(|c: char| c.is_ascii_digit())
-        && let Some(event) = fields[1..].iter().find(|field| emitter.names().is_declared(field))
+        && !fields[0].contains(|c: char| c.is_lowercase())
+        && let Some(event) =
+            fields[1..].iter().find(|it| names.plain(it).flatten().is_some_and(fits))
     {
         return Err(Error::bad_event(format!("this row starts with `{}`, not with its event `{event}`", fields[0]))
             .with_hint("add a header, such as `time,event,...`; after a rotation, name the file that has it first"));

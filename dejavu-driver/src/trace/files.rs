@@ -1,17 +1,17 @@
-//! Goes through the files of a trace, and finds a checkpoint's place in them.
+//! Goes through the files of a trace.
 
-use super::archives::{self, are_one_log};
+use super::archives::are_one_log;
 use super::clock::Clock;
 use super::consumer::{Consumer, Flow};
-use super::csv::Dialect;
 use super::emitter::Context;
+use super::follow::lost;
 use super::input::{Fill, POLL_INTERVAL, is_stdin};
 use super::names::Names;
-use super::position::{FileState, HeaderId, Place, Position};
+use super::position::{Place, Position};
 use super::reader::Reader;
+use super::resume::resume;
 use crate::error::{Error, cannot};
 use crate::options::TraceOptions;
-use crate::results::Prefix;
 use crate::signals::Signals;
 use dejavu_runtime::Signature;
 use std::collections::VecDeque;
@@ -26,8 +26,8 @@ pub struct Trace<'a> {
     /// The size of each file, unless it is a pipe.
     sizes: Vec<Option<u64>>,
     position: Position,
-    /// Set to where a checkpoint ended.
-    resumed: Option<Reader>,
+    /// Set to where a checkpoint ended, and why input may be missing after that.
+    resumed: Option<(Reader, Option<Error>)>,
     /// Files that were followed until they were renamed, oldest first.
     renamed: VecDeque<Reader>,
 }
@@ -73,70 +73,39 @@ impl<'a> Trace<'a> {
         allow_new: bool,
     ) -> Result<String, Error> {
         self.context.resumable = true;
-        let Some(place) = place else {
-            return Ok(self.resumed.insert(Reader::open(&self.context, 0)?).location());
+        let resumed = match place {
+            Some(place) => resume(&mut self.context, place, allow_new)?,
+            None => (Reader::open(&self.context, 0)?, None),
         };
-        let state = place.file;
-        let dialect = state.header.map(|id| self.find_header(id));
-        let found = match place.prefix {
-            Some(prefix) => self.find(state, dialect.as_ref(), prefix)?,
-            None => None,
-        };
-        let reader = match found {
-            Some(reader) => reader,
-            None if !(place.is_pipe() || allow_new) => return Err(other_trace()),
-            None => {
-                let is_same_pipe = place.is_pipe() && self.sizes.get(state.index) == Some(&None);
-                let mut reader =
-                    Reader::open(&self.context, if is_same_pipe { state.index } else { 0 })?;
-                reader.restore(FileState::default(), dialect);
-                reader
-            }
-        };
-        self.context.clock = place.clock;
-        Ok(self.resumed.insert(reader).location())
-    }
-
-    /// Looks for a header in the trace's files, and in those that rotation has made of the last.
-    fn find_header(&mut self, id: HeaderId) -> Dialect {
-        let paths = &self.context.options.paths;
-        let last = paths.len() - 1;
-        let named = (0..=last)
-            .filter(|&file| self.sizes[file].is_some())
-            .map(|file| (file, paths[file].clone()));
-        let rotated = archives::beside(&paths[last], None).into_iter().map(|it| (last, it.path));
-        let mut dialects = named.chain(rotated).filter_map(|(file, path)| {
-            Reader::open_as(&self.context, file, &path, false).ok()?.into_dialect(&mut self.context)
-        });
-        dialects.find(|dialect| dialect.header_id() == Some(id)).unwrap_or(Dialect::lost(id))
-    }
-
-    /// Reads past `prefix` in the file that starts with it. Rotation may have renamed that file.
-    fn find(
-        &mut self,
-        state: FileState,
-        dialect: Option<&Dialect>,
-        prefix: Prefix,
-    ) -> Result<Option<Reader>, Error> {
-        let mut files: Vec<usize> = (0..self.sizes.len()).collect();
-        files.retain(|&file| {
-            self.sizes[file].is_some() || is_stdin(&self.context.options.paths[file])
-        });
-        let likeliest = if state.is_successor { self.sizes.len() - 1 } else { state.index };
-        files.sort_by_key(|&file| file != likeliest);
-        for file in files {
-            let mut reader = Reader::open(&self.context, file)?;
-            reader.restore(state, dialect.cloned());
-            if reader.replay(&mut self.context, prefix)? {
-                return Ok(Some(reader));
-            }
-        }
-        Ok(None)
+        self.context.clock = place.map(|place| place.clock).unwrap_or_default();
+        // The rows that were read again have been warned of.
+        self.context.names.doubts.clear();
+        Ok(self.resumed.insert(resumed).0.location())
     }
 
     /// Gives `consumer` the whole trace. Returns [`Flow::Stop`] if the consumer stopped it.
     pub fn read(&mut self, consumer: &mut dyn Consumer) -> Result<Flow, Error> {
-        let mut reader = self.resumed.take().map_or_else(|| Reader::open(&self.context, 0), Ok)?;
+        let flow = self.read_files(consumer)?;
+        // Nothing will read these later, since a checkpoint has a place in one file only.
+        for reader in self.renamed.iter_mut().filter(|_| Signals::new().received()) {
+            if reader.follower().is_some_and(|it| it.may_grow()) && reader.has_unread_lines() {
+                consumer
+                    .gap(reader.locate(lost("the run ended before a renamed file's last lines")))?;
+            }
+        }
+        for (name, warning) in std::mem::take(&mut self.context.names.doubts) {
+            if !self.context.names.has_seen(&name) {
+                consumer.warning(warning)?;
+            }
+        }
+        Ok(flow)
+    }
+
+    fn read_files(&mut self, consumer: &mut dyn Consumer) -> Result<Flow, Error> {
+        let (mut reader, mut gap) = match self.resumed.take() {
+            Some(resumed) => resumed,
+            None => (Reader::open(&self.context, 0)?, None),
+        };
         let (options, last) = (self.context.options, self.sizes.len() - 1);
         // It may be rotated while the files before it are read.
         let is_followed_later =
@@ -145,16 +114,18 @@ impl<'a> Trace<'a> {
             is_followed_later.then(|| Reader::open(&self.context, last)).transpose()?;
         loop {
             let before = self.sizes[..reader.file()].iter().flatten().sum();
-            let flow = self.read_file(&mut reader, before, consumer);
+            let flow = match gap.take().map_or(Ok(Flow::Continue), |gap| consumer.gap(gap)) {
+                Ok(Flow::Continue) => self.read_file(&mut reader, before, consumer),
+                stop => stop,
+            };
             self.position = reader.position(&self.context, before);
             if flow? == Flow::Stop {
-                self.position.live &= !(Signals::new().received() && reader.has_unread_lines());
+                let is_cut_off = Signals::new().received() && reader.must_keep_up();
+                self.position.live &= !(is_cut_off && reader.has_unread_lines());
                 return Ok(Flow::Stop);
             }
-            if let Some((next, gap)) = reader.successor(&self.context) {
-                if gap.map_or(Ok(Flow::Continue), |gap| consumer.gap(gap))? == Flow::Stop {
-                    return Ok(Flow::Stop);
-                }
+            if let Some((next, reason)) = reader.successor(&self.context) {
+                gap = reason;
                 self.renamed.push_back(std::mem::replace(&mut reader, next));
                 self.renamed.drain(..self.renamed.len().saturating_sub(RENAMED_FILES));
                 continue;
@@ -216,12 +187,6 @@ impl<'a> Trace<'a> {
         }
         Ok(Flow::Continue)
     }
-}
-
-fn other_trace() -> Error {
-    Error::new("no file of the trace starts with the text that this checkpoint has judged").with_hint(
-        "if that file was rotated, name it too; if this trace follows it, pass --allow-new-trace",
-    )
 }
 
 fn size(path: &Path) -> Result<Option<u64>, Error> {

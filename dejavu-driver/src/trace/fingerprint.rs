@@ -1,10 +1,16 @@
 //! Knows a text again in a copy or a compressed file.
 
 use super::archives::Archive;
-use std::io::{self, BufReader, Read};
+use same_file::Handle;
+use std::cmp::Reverse;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::time::SystemTime;
 
 /// How many bytes at each end of a text stand for it.
 const SAMPLE: usize = 1024;
+/// How many bytes of two files are compared.
+pub const COMPARED: u64 = 128 << 10;
 
 /// Enough of the bytes read from a file to know them again.
 #[derive(Clone, Default)]
@@ -25,20 +31,52 @@ impl Fingerprint {
         self.tail.drain(..self.tail.len().saturating_sub(SAMPLE));
     }
 
-    /// The offset of `tail`.
-    pub fn tail_start(&self) -> u64 {
+    fn tail_start(&self) -> u64 {
         self.length - self.tail.len() as u64
     }
 
-    /// What `archive` has after these bytes, if it is a copy of their file. The copy is the shorter
-    /// if they were written between copying and truncating.
-    pub fn rest_in(&self, archive: &Archive) -> Option<Box<dyn Read>> {
-        let mut copy = archive.open().ok().filter(|_| starts_like(archive, &self.head))?;
-        io::copy(&mut copy.by_ref().take(self.tail_start()), &mut io::sink()).ok()?;
-        let mut tail = Vec::new();
-        copy.by_ref().take(self.tail.len() as u64).read_to_end(&mut tail).ok()?;
-        self.tail.starts_with(&tail).then_some(copy)
+    pub fn is_in(&self, file: &Handle) -> io::Result<bool> {
+        Ok(first(seek(file, self.tail_start())?, self.tail.len() as u64)? == self.tail)
     }
+
+    /// The archive with most of these bytes, and what it has after them. It lacks those that were
+    /// written between copying and truncating. Of equal ones, it is the last that was made while the
+    /// file was `intact`, or else the first.
+    pub fn find_copy<'a>(
+        &self,
+        archives: impl IntoIterator<Item = &'a Archive>,
+        intact: SystemTime,
+    ) -> Option<(&'a Archive, Box<dyn Read>)> {
+        let alike =
+            archives.into_iter().filter(|it| self.head.is_empty() || starts_like(it, &self.head));
+        let copies = alike.enumerate().filter_map(|(at, archive)| {
+            let mut copy = archive.open().ok()?;
+            let body =
+                io::copy(&mut copy.by_ref().take(self.tail_start()), &mut io::sink()).ok()?;
+            let tail = first(&mut copy, self.tail.len() as u64).ok()?;
+            let rank = (body + tail.len() as u64, (archive.modified < intact).then_some(at));
+            self.tail.starts_with(&tail).then_some((rank, (archive, copy)))
+        });
+        copies.min_by_key(|(rank, _)| Reverse(*rank)).map(|(_, copy)| copy)
+    }
+}
+
+/// Whether `file` starts with all of `copy`, as far as they are [`COMPARED`].
+pub fn is_start_of(copy: io::Result<impl Read>, file: &Handle) -> bool {
+    let compare = || {
+        let copy = first(copy?, COMPARED)?;
+        io::Result::Ok(first(seek(file, 0)?, copy.len() as u64)? == copy)
+    };
+    compare().unwrap_or(false)
+}
+
+fn first(bytes: impl Read, length: u64) -> io::Result<Vec<u8>> {
+    let mut first = Vec::new();
+    bytes.take(length).read_to_end(&mut first).map(|_| first)
+}
+
+pub fn seek(file: &Handle, offset: u64) -> io::Result<&File> {
+    file.as_file().seek(SeekFrom::Start(offset)).map(|_| file.as_file())
 }
 
 /// As [`Fingerprint::head`].

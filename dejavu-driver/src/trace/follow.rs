@@ -1,8 +1,10 @@
 //! Reads a file that is being written, and the files that take its place.
 
-use super::fingerprint::Fingerprint;
+use super::archives::{self, Archive};
+use super::fingerprint::{Fingerprint, seek};
+use super::landmark::Landmark;
 use super::os;
-use super::watch::{Content, Rotation, TRUNCATED, Watch, seek};
+use super::watch::{Rotation, TRUNCATED, Watch};
 use crate::error::Error;
 use same_file::Handle;
 use std::collections::VecDeque;
@@ -16,11 +18,18 @@ const LINE_GRACE: Duration = Duration::from_secs(2);
 /// How long a deleted file is kept open after its last write.
 const DELETED_GRACE: Duration = Duration::from_secs(60);
 
+enum Content {
+    File(Handle),
+    /// A file that is not expected to grow, or the rest of a copy.
+    Copy(Box<dyn Read>),
+}
+
 /// One generation of a log. Its reads give `WouldBlock` while more may come, and end once a later
 /// generation has begun.
 pub struct Follower {
     path: PathBuf,
     content: Content,
+    landmark: Landmark,
     read: Fingerprint,
     /// How long the text is known to have been before it was truncated.
     length: u64,
@@ -36,15 +45,62 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn new(path: &Path, file: File) -> io::Result<Self> {
-        let file = Handle::from_file(file)?;
-        Ok(Self { watch: Some(Watch::new(path, &file)?), ..Self::of(path, Content::File(file)) })
+    pub fn new(log: &Path) -> io::Result<Self> {
+        Self::present(log, log, Landmark::newest(log)?, true)
     }
 
-    fn of(path: &Path, content: Content) -> Self {
+    /// Reads `archives`, which are newer than `landmark`, and then the log.
+    pub fn through(
+        archives: &[Archive],
+        mut landmark: Landmark,
+        (log, follow): (&Path, bool),
+    ) -> io::Result<Self> {
+        let (mut all, gap) = Self::archived(archives, &mut landmark, None, follow);
+        all.push_back(Self { gap, ..Self::present(log, log, landmark, follow)? });
+        let first = all.pop_front().filter(|first| first.gap.is_none());
+        Ok(Self { successors: all, ..first.ok_or(ErrorKind::InvalidData)? })
+    }
+
+    /// The file at `path`, which is the log or stands in for it.
+    fn present(path: &Path, log: &Path, landmark: Landmark, follow: bool) -> io::Result<Self> {
+        if !follow {
+            return Ok(Self::of(path, Content::Copy(Box::new(File::open(path)?)), landmark));
+        }
+        let file = Handle::from_path(path)?;
+        let watch = Some(Watch::new(log, &file, landmark)?);
+        Ok(Self { watch, ..Self::of(path, Content::File(file), landmark) })
+    }
+
+    /// Opens the archives that can be read, and moves `landmark` and `gap` past them.
+    fn archived(
+        archives: &[Archive],
+        landmark: &mut Landmark,
+        mut gap: Option<Error>,
+        may_grow: bool,
+    ) -> (VecDeque<Self>, Option<Error>) {
+        let mut opened = VecDeque::new();
+        for archive @ Archive { path, .. } in archives {
+            let content = if may_grow && !archive.is_compressed {
+                Handle::from_path(path).map(Content::File)
+            } else {
+                archive.open().map(Content::Copy)
+            };
+            match content {
+                Ok(it) => {
+                    opened.push_back(Self { gap: gap.take(), ..Self::of(path, it, *landmark) })
+                }
+                Err(cause) => gap = Some(lost(&format!("cannot read {}: {cause}", path.display()))),
+            }
+            *landmark = Landmark::of(archive, may_grow);
+        }
+        (opened, gap)
+    }
+
+    fn of(path: &Path, content: Content, landmark: Landmark) -> Self {
         Self {
             path: path.into(),
             content,
+            landmark,
             read: Fingerprint::default(),
             length: 0,
             was_truncated: false,
@@ -60,6 +116,10 @@ impl Follower {
         &self.path
     }
 
+    pub fn landmark(&self) -> Landmark {
+        self.landmark
+    }
+
     pub fn offset(&self) -> u64 {
         self.read.length
     }
@@ -73,7 +133,7 @@ impl Follower {
     }
 
     pub fn has_caught_up(&self) -> bool {
-        let is_at_end = || self.metadata().is_none_or(|file| self.offset() >= file.len());
+        let is_at_end = || self.metadata().is_some_and(|file| self.offset() >= file.len());
         !self.successors.iter().any(Self::has_begun)
             && !self.watch.as_ref().is_some_and(Watch::is_waiting)
             && (self.caught_up || is_at_end())
@@ -129,31 +189,28 @@ impl Follower {
         Ok(())
     }
 
-    fn new_generations(&mut self) -> io::Result<Vec<Self>> {
-        let mut new = Vec::new();
-        if let (Some(watch), Content::File(file)) = (&mut self.watch, &self.content)
-            && let Some(rotation) = watch.look(file, &self.read)?
-        {
-            let Rotation { rest, length, between, gap, present: (path, file, watch) } = rotation;
-            let (mut gap, was_truncated) = (gap.map(lost), rest.is_some());
-            for (path, content) in between {
-                match content {
-                    Ok(content) => new.push(Self {
-                        gap: gap.take(),
-                        was_truncated,
-                        ..Self::of(&path, content)
-                    }),
-                    Err(cause) => {
-                        gap = Some(lost(&format!("cannot read {}: {cause}", path.display())))
-                    }
-                }
-            }
-            let present = Self::of(&path, Content::File(file));
-            new.push(Self { gap, watch: Some(watch), ..present });
-            (self.watch, self.was_truncated, self.length) = (None, was_truncated, length);
-            if let Some(rest) = rest {
-                self.content = Content::Copy(rest);
-            }
+    fn new_generations(&mut self) -> io::Result<VecDeque<Self>> {
+        let (Some(watch), Content::File(file)) = (&mut self.watch, &mut self.content) else {
+            return Ok(VecDeque::new());
+        };
+        let Some((rotation, path)) = watch.look(file, &self.read)? else {
+            return Ok(VecDeque::new());
+        };
+        let Rotation { archives, own, rest, between, gap } = rotation;
+        let was_truncated = rest.is_some();
+        let mut landmark = own.map_or(self.landmark, |own| Landmark::of(&own, !was_truncated));
+        let (mut new, gap) = Self::archived(&between, &mut landmark, gap.map(lost), !was_truncated);
+        new.iter_mut().for_each(|it| it.was_truncated = was_truncated);
+        let present = match Self::present(&path, watch.log(), landmark, true) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            Ok(present) if !archives::have_moved(&archives, watch.log()) => present,
+            _ => return Err(ErrorKind::WouldBlock.into()),
+        };
+        new.push_back(Self { gap, ..present });
+        (self.length, self.was_truncated) = (watch.length, was_truncated);
+        self.watch = None;
+        if let Some(rest) = rest {
+            self.content = Content::Copy(rest);
         }
         Ok(new)
     }
@@ -184,7 +241,7 @@ impl Read for Follower {
     }
 }
 
-fn lost(cause: &str) -> Error {
+pub fn lost(cause: &str) -> Error {
     Error::new(format!("input may be lost: {cause}")).with_hint(
         "keep rotated files beside the log, plain or in gzip or zstd, until they are read",
     )

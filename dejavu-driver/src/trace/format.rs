@@ -13,12 +13,11 @@ pub fn is_json(line: &str) -> bool {
     )
 }
 
-/// `None` until the text has a whole line that is not blank.
-pub fn format_of_text(text: &str, last: bool) -> Option<InputFormat> {
+/// Whether the first line that is not blank is whole, and JSON.
+pub fn starts_as_json(text: &str, last: bool) -> bool {
     let text = text.trim_ascii_start();
     let (length, extent) = line_end(text, 0);
-    let format = if is_json(&text[..length]) { InputFormat::Jsonl } else { InputFormat::Csv };
-    (length > 0 && extent.is_whole(text, last)).then_some(format)
+    extent.is_whole(text, last) && is_json(&text[..length])
 }
 
 pub fn format_of_name(file_name: &str) -> Option<InputFormat> {

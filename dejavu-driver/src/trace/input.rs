@@ -51,6 +51,7 @@ pub struct Input {
     source: Source,
     /// Whether the first bytes have come, which show the compression.
     has_started: bool,
+    compression: Option<Compression>,
     decoder: Decoder,
 }
 
@@ -73,7 +74,7 @@ impl Input {
         let file = if is_stdin(path) { os::stdin()? } else { os::open(path)? };
         let is_pipe = !file.metadata()?.is_file();
         if follow && !is_pipe && !is_stdin(path) {
-            return Ok(Self::followed(Follower::new(path, file)?, encoding));
+            return Ok(Self::followed(Follower::new(path)?, encoding));
         }
         let bytes = file.try_clone()?;
         let bytes = if is_pipe { buffered(Pipe(bytes)) } else { buffered(bytes) };
@@ -85,12 +86,12 @@ impl Input {
         Self::followed(follower, self.decoder.encoding())
     }
 
-    fn followed(follower: Follower, encoding: &'static Encoding) -> Self {
+    pub fn followed(follower: Follower, encoding: &'static Encoding) -> Self {
         Self::new(Source::Followed(Box::new(BufReader::with_capacity(CHUNK, follower))), encoding)
     }
 
     fn new(source: Source, encoding: &'static Encoding) -> Self {
-        Self { source, has_started: false, decoder: encoding.new_decoder() }
+        Self { source, has_started: false, compression: None, decoder: encoding.new_decoder() }
     }
 
     pub fn follower(&self) -> Option<&Follower> {
@@ -146,10 +147,16 @@ impl Input {
     /// Reads if there are no bytes at hand, and returns how many there are.
     fn peek(&mut self) -> io::Result<usize> {
         let bytes = self.source.bytes().fill_buf()?;
-        if bytes.is_empty() || std::mem::replace(&mut self.has_started, true) {
+        if bytes.is_empty() || self.has_started {
             return Ok(bytes.len());
         }
-        let Some(compression) = Compression::of(bytes) else { return Ok(bytes.len()) };
+        let Some(compression) = Compression::of(bytes) else {
+            self.has_started = true;
+            return Ok(bytes.len());
+        };
+        if let Some(outer) = self.compression.replace(compression) {
+            return Err(compression.refuse_within(outer));
+        }
         let Source::Stream { bytes, .. } = &mut self.source else {
             return Err(io::Error::other("--follow does not work on a compressed file"));
         };

@@ -1,8 +1,9 @@
 //! Reads a trace, without judging it.
 //!
-//! `files` goes through the files. In each, bytes become text (`input`, `compression`, `follow`), text
-//! becomes rows (`reader`, `split`, `batch`), and rows become events (`csv`, `columns`, `positional`,
-//! `json`), whose names and times are then checked (`names`, `clock`).
+//! `files` goes through the files, from where `resume` finds a checkpoint's place. In each, bytes
+//! become text (`input`, `compression`, `follow`), text becomes rows (`reader`, `split`, `batch`), and
+//! rows become events (`csv`, `columns`, `positional`, `json`), whose names and times are then
+//! checked (`names`, `clock`).
 
 mod archives;
 mod batch;
@@ -19,12 +20,14 @@ mod follow;
 mod format;
 mod input;
 mod json;
+mod landmark;
 mod likeness;
 mod names;
 mod os;
 mod position;
 mod positional;
 mod reader;
+mod resume;
 mod single;
 mod split;
 mod title;
@@ -34,6 +37,7 @@ pub(crate) use clock::{Clock, with_decimal_point};
 pub use consumer::{Consumer, Control, Event, Flow};
 pub use files::Trace;
 pub(crate) use input::is_stdin;
+pub(crate) use landmark::Landmark;
 pub use likeness::normalized_name;
 pub use position::Position;
 pub(crate) use position::{FileState, HeaderId, Place};

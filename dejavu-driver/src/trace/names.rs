@@ -27,6 +27,8 @@ pub struct Names<'a> {
     seen: NameMap<Name>,
     /// The spec's events by their [`normalized_name`].
     similar: HashMap<Text, Vec<usize>>,
+    /// The names of first rows that may be titles, each with its warning.
+    pub doubts: Vec<(Text, Error)>,
 }
 
 /// Whether a header may start with this.
@@ -46,7 +48,7 @@ impl<'a> Names<'a> {
             plain.insert(&event.name, Some(index as u32));
             similar.entry(normalized_name(&event.name)).or_default().push(index);
         }
-        Self { events, options, plain, seen, similar }
+        Self { events, options, plain, seen, similar, doubts: Vec::new() }
     }
 
     /// [`Event::index`](super::Event::index), if nothing else is to be done about the name.
@@ -63,13 +65,17 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// Whether the spec has this very name. A value may be asked, since nothing is remembered.
-    pub fn is_declared(&self, name: &str) -> bool {
-        matches!(self.plain(name), Some(Some(_)))
+    /// Like [`Names::find`], for what may be a title or a value: nothing is remembered.
+    pub fn peek(&self, name: &str) -> Result<Name, Error> {
+        self.seen.get(name).map_or_else(|| self.classify(name), Ok)
     }
 
-    pub fn is_event(&mut self, name: &str) -> bool {
-        matches!(self.find(name), Ok(Name::Known(_)))
+    pub fn has_seen(&self, name: &str) -> bool {
+        self.seen.get(name).is_some()
+    }
+
+    pub fn is_event(&self, name: &str) -> bool {
+        matches!(self.peek(name), Ok(Name::Known(_)))
     }
 
     #[inline(never)]

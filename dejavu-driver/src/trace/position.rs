@@ -1,6 +1,7 @@
 //! How far reading has come, and what a checkpoint stores of that.
 
 use super::clock::Clock;
+use super::landmark::Landmark;
 use crate::results::Prefix;
 
 #[derive(Clone, Debug, Default)]
@@ -37,10 +38,12 @@ impl Place {
 pub struct FileState {
     /// The file's position among the paths.
     pub index: usize,
-    /// Whether it took the place of a followed file.
-    pub is_successor: bool,
-    /// Whether its first line is skipped only if it looks like a title.
-    pub may_lack_title: bool,
+    /// Whether it was the last of them, which rotation may move.
+    pub is_last: bool,
+    /// The newest archive before it, if it was the last.
+    pub landmark: Option<Landmark>,
+    /// The wording of the title of the file that it continues.
+    pub earlier_title: Option<u32>,
     /// The header that its rows need. It may stand in an earlier file.
     pub header: Option<HeaderId>,
 }

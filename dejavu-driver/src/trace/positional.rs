@@ -7,13 +7,13 @@ use crate::error::Error;
 
 /// Reads `name, value, ...`. Padding may stand before the time and after it.
 pub fn positional(
+    found: Name,
     fields: &[&str],
     timed: bool,
     line: u64,
     emitter: &mut Emitter<'_, '_>,
 ) -> Result<Flow, Error> {
     let (name, mut values) = (fields[0], &fields[1..]);
-    let found = emitter.names().find(name)?;
     let mut arity = 0;
     if let Name::Known(index) = found {
         arity = emitter.context.signature.events[index].parameters.len();

@@ -5,9 +5,10 @@ use super::csv::{Csv, Dialect};
 use super::cursor::Cursor;
 use super::emitter::{Context, Emitter};
 use super::follow::Follower;
-use super::format::{format_of_name, format_of_text};
+use super::format::{format_of_name, starts_as_json};
 use super::input::{Fill, Input, is_stdin};
 use super::json;
+use super::landmark::Landmark;
 use super::position::{FileState, Place, Position};
 use super::split::line_end;
 use super::title::Title;
@@ -23,10 +24,11 @@ pub const RECORD_LIMIT: usize = 4 << 20;
 
 pub struct Reader {
     file: usize,
-    is_successor: bool,
+    /// Set in the last file of a trace that can be resumed. A follower has its own.
+    landmark: Option<Landmark>,
     name: String,
     input: Input,
-    /// Unknown until the first record, if neither the options nor the file's name give it.
+    /// If neither the options nor the file's name give it, it is CSV until JSON comes first.
     format: Option<InputFormat>,
     csv: Csv,
     title: Title,
@@ -45,8 +47,17 @@ pub struct Reader {
 impl Reader {
     pub fn open(context: &Context<'_>, file: usize) -> Result<Self, Error> {
         let options = context.options;
-        let follow = options.follow && file + 1 == options.paths.len();
-        Self::open_as(context, file, &options.paths[file], follow)
+        let (path, is_last) = (&options.paths[file], file + 1 == options.paths.len());
+        let is_log = context.resumable && is_last && !is_stdin(path);
+        let landmark = is_log.then(|| Landmark::newest(path).ok()).flatten();
+        Ok(Self { landmark, ..Self::open_as(context, file, path, options.follow && is_last)? })
+    }
+
+    /// Reads the last file of the trace, from one of its archives on.
+    pub fn through(context: &Context<'_>, follower: Follower) -> Result<Self, Error> {
+        let path = follower.path().to_owned();
+        let input = Input::followed(follower, encoding(context.options)?);
+        Ok(Self::new(context, context.options.paths.len() - 1, &path, input))
     }
 
     /// Reads `path` in the format of the trace's file number `file`.
@@ -66,7 +77,7 @@ impl Reader {
         let file_name = file_name.to_string_lossy().to_lowercase();
         Self {
             file,
-            is_successor: false,
+            landmark: None,
             name: if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() },
             input,
             format: options.input.or_else(|| format_of_name(&file_name)),
@@ -87,15 +98,17 @@ impl Reader {
         let (follower, gap) = self.input.follower_mut()?.take_successor()?;
         let path = follower.path().to_owned();
         let mut next = Self::new(context, self.file, &path, self.input.continued_by(follower));
-        next.is_successor = true;
         next.continue_from(self);
-        Some((next, gap.map(|gap| gap.at(&self.name, self.cursor.line))))
+        Some((next, gap.map(|gap| self.locate(gap))))
+    }
+
+    pub fn locate(&self, error: Error) -> Error {
+        error.at(&self.name, self.cursor.line)
     }
 
     /// Reads this file as the rest of `earlier`, whose title and header it may lack.
     pub fn continue_from(&mut self, earlier: &Self) {
-        self.csv.inherit(earlier.dialect());
-        self.title = earlier.title.continued();
+        self.inherit(earlier.title.passed_on(), earlier.dialect());
         self.timed |= earlier.timed;
     }
 
@@ -104,13 +117,10 @@ impl Reader {
         self.csv.set_earlier(earlier.dialect());
     }
 
-    /// Takes back what a checkpoint knows of the file.
-    pub fn restore(&mut self, state: FileState, dialect: Option<Dialect>) {
-        self.is_successor = state.is_successor;
-        self.csv.inherit(dialect);
-        if state.may_lack_title {
-            self.title.make_optional();
-        }
+    /// Takes over the title and dialect of the file before, which a checkpoint may have kept.
+    pub fn inherit(&mut self, title: Option<u32>, dialect: Option<Dialect>) {
+        self.csv.inherit(dialect, title.is_some());
+        self.title.earlier = title;
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
@@ -134,8 +144,9 @@ impl Reader {
         let prefix = (!self.input.is_pipe()).then_some(self.prefix);
         let file = FileState {
             index: self.file,
-            is_successor: self.is_successor,
-            may_lack_title: self.title.is_optional(),
+            is_last: self.file + 1 == context.options.paths.len(),
+            landmark: self.follower().map(Follower::landmark).or(self.landmark),
+            earlier_title: self.title.earlier,
             header: context.resumable.then(|| self.dialect()?.header_id()).flatten(),
         };
         Position {
@@ -208,12 +219,13 @@ impl Reader {
         self.records(context, text, context.options.on_bad_event, consumer)
     }
 
-    /// Whether stopping now would pass over lines that have arrived. A followed file counts only if
-    /// it has not been watched lately, since a busy one is nearly always a moment ahead.
+    /// Whether lines that have arrived count as passed over at a stop. In a followed file they do only
+    /// if it has not been watched lately, since a busy one is nearly always a moment ahead.
+    pub fn must_keep_up(&self) -> bool {
+        self.input.is_pipe() || self.follower().is_some_and(Follower::was_unwatched)
+    }
+
     pub fn has_unread_lines(&mut self) -> bool {
-        if !(self.input.is_pipe() || self.follower().is_some_and(Follower::was_unwatched)) {
-            return false;
-        }
         self.fill = Fill::Open;
         while !has_line_end(self.text.trim_ascii_start()) && self.text.len() <= RECORD_LIMIT {
             if !self.fill.has_more() {
@@ -241,7 +253,7 @@ impl Reader {
         let old = self.text.len();
         let room = (RECORD_LIMIT + 1).saturating_sub(old).max(4);
         let fill = self.input.fill(&mut self.text, room);
-        self.fill = fill.map_err(|error| error.at(&self.name, self.cursor.line))?;
+        self.fill = fill.map_err(|error| self.locate(error))?;
         self.is_stalled = matches!(self.fill, Fill::Open | Fill::Idle)
             && self.cursor.skip == 0
             && self.text.len() <= RECORD_LIMIT
@@ -310,13 +322,24 @@ impl Reader {
             if cursor.skip > 0 {
                 return Ok(Flow::Continue);
             }
-            if self.format.is_none() {
-                self.format = format_of_text(&text[cursor.at..], last);
+            let is_json = |cursor: &Cursor| starts_as_json(&text[cursor.at..], last);
+            if self.format.is_none() && self.csv.has_no_rows() && is_json(cursor) {
+                self.format = Some(InputFormat::Jsonl);
             }
             let flow = match self.format {
                 Some(InputFormat::Jsonl) => json::read(text, last, cursor, &mut emitter),
                 _ => self.csv.read(text, last, cursor, &mut emitter),
             };
+            // CSV has refused a line of JSON, but has had no event of the spec.
+            if flow.is_err()
+                && self.format.is_none()
+                && self.csv.dialect().is_none()
+                && cursor.skip == 1
+                && is_json(cursor)
+            {
+                (self.format, cursor.skip) = (Some(InputFormat::Jsonl), 0);
+                return Err(banner(cursor.line - 1).at(&self.name, cursor.line));
+            }
             if flow? == Flow::Stop {
                 return Ok(Flow::Stop);
             }
@@ -336,6 +359,11 @@ impl Reader {
         };
         Err(emitter.reject(error, cursor, None))
     }
+}
+
+fn banner(lines: u64) -> Error {
+    Error::bad_event("the lines above this JSON were read as events in CSV")
+        .with_hint(format!("pass --skip-rows {lines} or --input jsonl"))
 }
 
 fn malformed(encoding: &str) -> Error {

@@ -1,57 +1,41 @@
 //! Lines above the first record.
 
-use super::format::is_json;
-use super::split::SEPARATORS;
 use crate::error::Error;
 
+const CALENDAR: &str = "january february march april may june july august september october \
+                        november december monday tuesday wednesday thursday friday saturday sunday";
+/// Other titles for a column of event names than those that make a header.
+const COLUMN_TITLES: &str = "action activity command date id kind op operation time timestamp";
+
 /// The lines that `--skip-rows` asks to pass over. A file that continues another may lack them.
-#[derive(Clone)]
 pub struct Title {
     lines: u64,
-    /// The first of them without its digits, which may be a date's.
-    wording: Option<String>,
-    is_optional: bool,
-    is_pending: bool,
+    /// A checksum of the file's first line without its date, once that has come.
+    wording: Option<u32>,
+    /// That of the file that this one continues.
+    pub earlier: Option<u32>,
 }
 
 impl Title {
     pub fn new(lines: u64) -> Self {
-        Self { lines, wording: None, is_optional: false, is_pending: true }
+        Self { lines, wording: None, earlier: None }
     }
 
-    /// The title of a file that continues this one.
-    pub fn continued(&self) -> Self {
-        let is_optional = self.is_optional || self.wording.is_some();
-        Self { is_optional, is_pending: true, ..self.clone() }
-    }
-
-    pub fn make_optional(&mut self) {
-        self.is_optional = true;
-    }
-
-    pub fn is_optional(&self) -> bool {
-        self.is_optional
+    /// The [`Title::earlier`] of a file that continues this one.
+    pub fn passed_on(&self) -> Option<u32> {
+        self.earlier.or(self.wording)
     }
 
     /// Whether the first line of the file is yet to come.
     pub fn is_pending(&self) -> bool {
-        self.is_pending
+        self.wording.is_none()
     }
 
     pub fn lines_to_skip(&mut self, first_line: &str) -> u64 {
-        self.is_pending = false;
-        if self.lines == 0 {
-            return 0;
-        }
-        let wording = Some(first_line.replace(|c: char| c.is_ascii_digit(), ""));
-        let mut fields: Vec<_> = first_line.split(SEPARATORS).map(str::trim).collect();
-        fields.retain(|field| !field.is_empty());
-        let is_prose = !fields.is_empty() && is_title(&fields) && !is_json(first_line);
-        if self.is_optional && wording != self.wording && !is_prose {
-            return 0;
-        }
-        (self.wording, self.is_optional) = (wording, false);
-        self.lines
+        let words = first_line.split(|c: char| !c.is_alphabetic());
+        let wording: String = words.filter(|word| !is_month_or_day(word)).collect();
+        self.wording = Some(crc32fast::hash(wording.as_bytes()));
+        if self.passed_on() == self.wording { self.lines } else { 0 }
     }
 }
 
@@ -59,14 +43,26 @@ pub fn is_fence(name: &str) -> bool {
     name.starts_with("```") || name.starts_with("~~~")
 }
 
-/// Refuses the first row of a file if it is plainly no event. `fields` has no padding.
-pub fn refuse_title(fields: &[&str], line: u64) -> Result<(), Error> {
-    if is_fence(fields[0]) {
+/// Refuses the first row of a log if it is plainly no event. `fields` has no padding, and
+/// `is_spaced` tells whether a space follows a comma, as in a sentence.
+pub fn refuse_title(fields: &[&str], is_spaced: bool, line: u64) -> Result<(), Error> {
+    let (name, words) = (fields[0], Vec::from_iter(fields[0].split_whitespace()));
+    if is_fence(name) {
         return Err(Error::bad_event("this line is a code fence, not an event")
             .with_hint(format!("delete both fences; --skip-rows {line} passes over this one")));
     }
-    // DejaVu's traces divide their parts with rows of dashes and a label, which count as steps.
-    if is_title(fields) && !fields[0].starts_with("--") {
+    let has_date = words.iter().any(|word| is_date_or_time(word))
+        || words.windows(2).any(|it| is_month_or_day(it[0]) && it[1].parse::<u16>().is_ok());
+    let is_markup = |text: &str| ["#", "//", "==", "**"].iter().any(|it| text.starts_with(it));
+    // Values make an event of nearly any name, such as `Send Fine` or `Step 1: login`.
+    let is_title = if fields.len() == 1 {
+        words.len() > 1 || has_date || is_markup(name) || name.ends_with(':')
+    } else {
+        let is_sentence = is_spaced && fields.iter().all(|field| field.contains(' '));
+        let is_comment = is_markup(name) && !words[0].contains(char::is_alphanumeric);
+        is_sentence || is_comment || words.len() > 12 || has_date && !is_date_or_time(words[0])
+    };
+    if is_title && !is_divider(name) {
         return Err(Error::bad_event("this line looks like a title or plain text, not an event")
             .with_hint(format!(
                 "if it is a title, pass --skip-rows {line}; if an event, put a line `event` above \
@@ -76,22 +72,35 @@ pub fn refuse_title(fields: &[&str], line: u64) -> Result<(), Error> {
     Ok(())
 }
 
-/// Names such as `Send for Credit Collection` are common, so words alone do not make a title of a
-/// row that has values.
-fn is_title(fields: &[&str]) -> bool {
-    let (name, words) = (fields[0], fields[0].split_whitespace().count());
-    let is_markup =
-        ["#", "//", "==", "**", "<", "```", "~~~"].iter().any(|it| name.starts_with(it));
-    let is_label = name.ends_with(':') || name.contains(": ");
-    let is_date = |text: &[u8]| matches!(text, [b'0'..=b'9', b':' | b'/' | b'-', b'0'..=b'9']);
-    let has_date =
-        name.as_bytes().windows(3).any(is_date) && name.starts_with(|c: char| !c.is_ascii_digit());
-    // As in `Report of May 1, 2024`.
-    let ends_in_year = name.ends_with(|c: char| c.is_ascii_digit())
-        && matches!(fields, [_, year] if matches!(year.parse(), Ok(1970..2100)));
-    is_markup
-        || is_label
-        || words > 1 && (fields.len() == 1 || has_date)
-        || words > 2 && ends_in_year
-        || words > 12
+/// The warning about a first row whose name is not spelled as programs spell those of events.
+pub fn doubt(fields: &[&str], line: u64) -> Option<Error> {
+    let name = fields[0];
+    let is_identifier = name.starts_with(char::is_alphabetic) && !name.contains(' ');
+    let is_heading = fields.len() == 1
+        && name.starts_with(char::is_uppercase)
+        && name.chars().skip(1).all(char::is_lowercase);
+    let is_header = COLUMN_TITLES.split(' ').any(|title| title.eq_ignore_ascii_case(name))
+        && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
+    (!is_identifier && !is_divider(name) || is_heading || is_header).then(|| {
+        Error::new(format!("`{name}` was counted as an event, but occurs only in a first row"))
+            .with_hint(format!(
+                "if it is a title, pass --skip-rows {line}; if a header, --name-field"
+            ))
+    })
+}
+
+/// DejaVu's traces divide their parts with rows of dashes and a label, which count as steps.
+fn is_divider(name: &str) -> bool {
+    name.starts_with("--")
+}
+
+fn is_month_or_day(word: &str) -> bool {
+    let word = word.to_lowercase();
+    CALENDAR.split(' ').any(|name| name == word || name[..3] == word)
+}
+
+fn is_date_or_time(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
+        && word.chars().all(|c| c.is_ascii_digit() || "-/:.+TZ".contains(c))
+        && (word.trim_end_matches(':').contains(':') || word.matches(['-', '/']).count() > 1)
 }

@@ -34,7 +34,6 @@ fn a_rotated_file_is_found_by_its_text() {
     setup.write("t.csv.2", "close,old\n");
     setup.write("t.csv.1", [HEAD, TAIL].concat());
     setup.write("t.csv", "close,new\n");
-    assert!(setup.run().err.contains("--allow-new-trace"));
     setup.options.trace.paths = ["t.csv.2", "t.csv.1", "t.csv"].map(|it| setup.path(it)).into();
     setup.run();
     assert_eq!(setup.read("results"), "2\n5\n6\n");

@@ -7,9 +7,9 @@ use std::io::Write;
 const CLEAN: &str = "tick\nnote,x\nopen,é,r\nclose,é\n";
 const EVENTS: &str = "tick note|x open|é|r close|é";
 
-fn gzip(text: &str) -> Vec<u8> {
+fn gzip(text: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.write_all(text.as_ref()).unwrap();
     encoder.finish().unwrap()
 }
 
@@ -106,12 +106,15 @@ fn zstd_may_have_a_long_window() {
 fn other_compressions_are_named() {
     for (start, name, cure) in [
         (&b"\xfd7zXZ\0\0\x04"[..], "xz format", "`xz -dc FILE |"),
+        (b"\x5d\0\0\x80\0\xff", "lzma format", "`xz -dc FILE |"),
         (b"BZh91AY&SY", "bzip2 format", "`bzip2 -dc FILE |"),
         (b"PK\x03\x04\x14\0", "zip format", "`unzip -p FILE |"),
         (b"\x04\x22\x4d\x18\x64", "lz4 format", "`lz4 -dc FILE |"),
     ] {
         assert_refused("t.log", start, "", &[name, cure]);
+        assert_refused("t.log", gzip(start), "", &[name, "within gzip"]);
     }
+    assert_refused("t.log", gzip(gzip(CLEAN)), "", &["gzip format within gzip"]);
 }
 
 #[test]
@@ -180,6 +183,9 @@ fn a_first_row_that_is_plainly_no_event_is_refused() {
         "Audit log",
         "Audit log,,",
         "Files:",
+        "2024-05-01",
+        "Audit log, May 2024",
+        "Audit log, exported by admin, page 1",
         "# exported",
         "```",
         "```csv",
@@ -203,11 +209,31 @@ fn a_first_event_need_not_be_the_specs() {
         "tock",
         "4625,root",
         "db:get,a",
+        "<init>,a",
+        "GET /v1/2,a",
+        "Step 1: login,a",
+        "Send Fine,John Smith",
+        "2fa,open",
+        "2fa,close,a",
+        "404,close",
         "--- part one:",
     ] {
         assert_eq!(events("t.csv", format!("{row}\ntick\n"), ""), row.replace(',', "|") + " tick");
     }
     assert_eq!(events("t.csv", "event\nSend Fine\ntick\n", ""), "Send Fine tick");
+}
+
+#[test]
+fn a_first_row_that_may_be_a_title_is_warned_of_unless_its_name_recurs() {
+    let messages = |text: String| Setup::new("t.csv", text, "").run().err;
+    for row in ["action,file", "Report", "Audit log,May 2024", "2024,all"] {
+        let warning = messages(format!("{row}\n{CLEAN}"));
+        assert!(warning.starts_with("warning: t.csv:1: ") && warning.contains("--skip-rows 1"));
+        assert_eq!(messages(format!("{row}\n{CLEAN}{row}\n")), "");
+    }
+    for row in ["start", "start,server", "CMD_BOOT", "time,5", "--- part one:"] {
+        assert_eq!(messages(format!("{row}\n{CLEAN}")), "");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Logs whose fields have names.
 
-use crate::support::{assert_refused, events};
+use crate::support::{Setup, assert_refused, events};
 
 #[test]
 fn a_header_selects_columns_by_parameter() {
@@ -95,6 +95,16 @@ fn json_lines_are_known_by_their_first_record() {
         assert_refused("t.log", format!("started\n{record}"), "", &["--input jsonl"]);
     }
     assert_refused("t.log", "[\n{\"event\": \"tick\"}\n]", "", &["jq -c"]);
+}
+
+#[test]
+fn a_skipped_banner_does_not_make_json_lines_csv() {
+    for (banner, events) in [("Server is starting", 2), ("started", 3)] {
+        let log = format!("{banner}\n{}", "{\"event\": \"tick\"}\n".repeat(2));
+        let run = Setup::new("t.log", log, "--on-bad-event skip").run();
+        let summary = format!("Processed {events} events\n0 errors detected!\n1 bad events");
+        assert!(run.out.starts_with(&summary) && run.err.contains("--skip-rows 1"), "{}", run.out);
+    }
 }
 
 #[test]

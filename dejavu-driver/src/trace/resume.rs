@@ -1,0 +1,180 @@
+//! Finds a checkpoint's place in the files of a trace, and in those that rotation has made of the last.
+
+use super::archives::{self, Archive, has_holes, later_than};
+use super::csv::Dialect;
+use super::emitter::Context;
+use super::fingerprint::is_start_of;
+use super::follow::{Follower, lost};
+use super::input::is_stdin;
+use super::landmark::Landmark;
+use super::position::{FileState, HeaderId, Place};
+use super::reader::Reader;
+use super::watch::MISSING;
+use crate::error::{Error, cannot};
+use crate::results::Prefix;
+use same_file::{Handle, is_same_file};
+use std::path::Path;
+
+/// A reader that is at `place`, and why input may be missing after that.
+pub fn resume(
+    context: &mut Context<'_>,
+    place: &Place,
+    allow_new: bool,
+) -> Result<(Reader, Option<Error>), Error> {
+    let (paths, state) = (&context.options.paths, place.file);
+    let log = &paths[paths.len() - 1];
+    let archives = if is_file(log) { archives::beside(log, None) } else { Vec::new() };
+    let dialect = state.header.map(|id| find_header(context, &archives, id));
+    let mut search = Search::new(context, &archives, state, dialect.clone());
+    let found = place.prefix.map_or(Ok(None), |prefix| search.find(prefix));
+    let gap = search.may_have_lost.then(|| lost(MISSING).in_file(log));
+    if !archives.is_empty() && archives::have_moved(&archives, log) {
+        return resume(context, place, allow_new);
+    }
+    let reader = match found? {
+        Some(reader) => reader,
+        None if !(place.is_pipe() || allow_new) => return Err(other_trace()),
+        None => {
+            let is_same_pipe =
+                place.is_pipe() && paths.get(state.index).is_some_and(|it| !is_file(it));
+            let mut reader = Reader::open(context, if is_same_pipe { state.index } else { 0 })?;
+            reader.inherit(None, dialect);
+            reader
+        }
+    };
+    Ok((reader, gap))
+}
+
+fn find_header(context: &mut Context<'_>, archives: &[Archive], id: HeaderId) -> Dialect {
+    let paths = &context.options.paths;
+    let named = paths.iter().enumerate().filter(|(_, path)| is_file(path));
+    let rotated = archives.iter().map(|it| (paths.len() - 1, &it.path));
+    let mut dialects = named.chain(rotated).filter_map(|(file, path)| {
+        Reader::open_as(context, file, path, false).ok()?.into_dialect(context)
+    });
+    dialects.find(|dialect| dialect.header_id() == Some(id)).unwrap_or(Dialect::lost(id))
+}
+
+struct Search<'s, 'a> {
+    context: &'s mut Context<'a>,
+    state: FileState,
+    dialect: Option<Dialect>,
+    log: &'a Path,
+    archives: &'s [Archive],
+    /// For each named file, the archive that it is.
+    named: Vec<Option<&'s Archive>>,
+    /// The archives that have been made since the checkpoint's file began, oldest first.
+    new: Vec<&'s Archive>,
+    may_have_lost: bool,
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    fn new(
+        context: &'s mut Context<'a>,
+        archives: &'s [Archive],
+        state: FileState,
+        dialect: Option<Dialect>,
+    ) -> Self {
+        let paths = &context.options.paths;
+        let log = &paths[paths.len() - 1];
+        let archive =
+            |path| archives.iter().find(|it| is_same_file(path, &it.path).unwrap_or(false));
+        let named = Vec::from_iter(paths.iter().map(archive));
+        let mut new = Vec::new();
+        if let Some(landmark) = state.landmark {
+            let since = landmark.since(archives, log);
+            let is_vouched_for = |it| named.contains(&Some(it)) && it.modified > landmark.modified;
+            new.extend(
+                archives
+                    .iter()
+                    .filter(|&it| since.contains(it) || !it.is_certain() && is_vouched_for(it)),
+            );
+        }
+        // Copies of a file that was not truncated have nothing that it lacks.
+        if new.iter().all(|it| Handle::from_path(log).is_ok_and(|log| is_start_of(it.open(), &log)))
+        {
+            new.clear();
+        }
+        let may_have_lost = new.iter().any(|&it| !named.contains(&Some(it)));
+        Self { context, state, dialect, log, archives, named, new, may_have_lost }
+    }
+
+    /// Reads past `prefix` in the likeliest file that starts with it.
+    fn find(&mut self, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        let (paths, FileState { index, landmark, .. }) = (&self.context.options.paths, self.state);
+        let mut files = Vec::from_iter(
+            (0..paths.len()).filter(|&it| is_file(&paths[it]) || is_stdin(&paths[it])),
+        );
+        files
+            .sort_by_key(|&file| (landmark.is_some() && self.named[file].is_some(), file != index));
+        let named = files.iter().map(|&file| (Some(file), self.named[file]));
+        let as_archive = |it| (self.named.iter().position(|&named| named == Some(it)), Some(it));
+        // The file may no longer be the last one named.
+        let is_elsewhere = index + 1 < paths.len() && self.named[index].is_none();
+        let new = self.new.iter().filter(|_| !is_elsewhere).copied().map(as_archive);
+        let others = self.archives.iter().rev().filter(|it| {
+            landmark.is_none_or(|landmark| !it.is_certain() && it.modified >= landmark.modified)
+        });
+        for (file, archive) in Vec::from_iter(new.chain(named).chain(others.map(as_archive))) {
+            let reader = match (file, archive.filter(|it| self.leads_to_log(it, file))) {
+                (_, Some(archive)) => self.in_archive(archive, prefix)?,
+                (Some(file), None) => self.replayed(Reader::open(self.context, file)?, prefix)?,
+                (None, None) => None,
+            };
+            if let Some(reader) = reader {
+                self.may_have_lost &= reader.file() + 1 == paths.len();
+                return Ok(Some(reader));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the trace goes on from `archive` through the later ones, and not through the named files.
+    fn leads_to_log(&self, archive: &Archive, file: Option<usize>) -> bool {
+        let (later, last) = (later_than(archive, self.archives), self.named.len() - 1);
+        let at = file.unwrap_or(if self.state.is_last { last } else { self.state.index });
+        (self.state.is_last || file != Some(self.state.index))
+            && self.named[..last]
+                .iter()
+                .skip(at + 1)
+                .all(|it| it.is_some_and(|it| later.contains(it)))
+    }
+
+    fn in_archive(&mut self, own: &Archive, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        if !self.starts_with(&own.path, prefix) {
+            return Ok(None);
+        }
+        let later = later_than(own, self.archives);
+        let landmark = self.state.landmark.unwrap_or(Landmark::none(own.modified));
+        // If any file starts with the text, this may be a later one.
+        let may_be_later = self.new.first().is_some_and(|&first| first != own)
+            || landmark.has_expired(self.archives, self.log);
+        self.may_have_lost = has_holes(own, &later, landmark.index)
+            || may_be_later && self.starts_with(self.log, prefix);
+        let (series, follow) = ([vec![own.clone()], later].concat(), self.context.options.follow);
+        let follower = Follower::through(&series, landmark, (self.log, follow));
+        let follower = follower.map_err(cannot("open the trace", &own.path))?;
+        self.replayed(Reader::through(self.context, follower)?, prefix)
+    }
+
+    fn starts_with(&mut self, path: &Path, prefix: Prefix) -> bool {
+        let reader = Reader::open_as(self.context, self.named.len() - 1, path, false);
+        matches!(reader.and_then(|reader| self.replayed(reader, prefix)), Ok(Some(_)))
+    }
+
+    fn replayed(&mut self, mut reader: Reader, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        reader.inherit(self.state.earlier_title, self.dialect.clone());
+        Ok(reader.replay(self.context, prefix)?.then_some(reader))
+    }
+}
+
+fn is_file(path: &Path) -> bool {
+    !is_stdin(path) && path.is_file()
+}
+
+fn other_trace() -> Error {
+    Error::new("no file of the trace starts with the text that this checkpoint has judged")
+        .with_hint(
+            "if that file was moved, name it too; if this trace follows it, pass --allow-new-trace",
+        )
+}
