@@ -8,7 +8,6 @@ use dejavu_codegen::package::{C_LIBRARY_ARGUMENTS, PackageName, Workspace};
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_planner::Interpreter;
 use dejavu_runtime::{Monitor, Signature};
-use dejavu_syntax::Parsed;
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,11 +33,7 @@ impl Spec {
     /// A spec that has been monitored before, so that its grouping is settled.
     #[staticmethod]
     fn accepted(source: &str) -> PyResult<Self> {
-        let report = |diagnostics| Report::new(diagnostics, Path::new(UNNAMED), source);
-        let Parsed { spec, diagnostics } = dejavu_syntax::parse(source);
-        let Some(spec) = spec else { return Err(spec_error(report(diagnostics))) };
-        let plan = dejavu_planner::compile(&spec).map_err(report).map_err(spec_error)?;
-        let file = SpecFile { spec, plan, warnings: report(diagnostics) };
+        let file = SpecFile::compile(Path::new(UNNAMED), source).map_err(spec_error)?;
         Ok(Self { file, path: None, library: None })
     }
 

@@ -35,13 +35,8 @@ impl Verdict {
     ) -> Result<Self> {
         let bindings =
             violation.bindings.iter().map(|it| (it.variable.as_str(), it.value.as_deref()));
-        Self::new(
-            &Step { number: violation.number, ..*step },
-            violation.index,
-            false,
-            bindings,
-            decision,
-        )
+        let step = Step { number: violation.number, ..*step };
+        Self::new(&step, violation.index, false, bindings, decision)
     }
 
     pub fn satisfied(step: &Step<'_>, property: usize, decision: Option<&Probe>) -> Result<Self> {

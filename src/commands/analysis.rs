@@ -1,12 +1,10 @@
 //! What the commands that analyse a spec have in common.
 
-use super::common::{load, protect, written};
+use super::common::{load, print, protect, write};
 use dejavu_analysis::{Budget, Subject, Trace};
 use dejavu_codegen::Report;
 use dejavu_driver::{Status, printable};
-use dejavu_syntax::{Diagnostic, Spec};
-use std::fs;
-use std::io::Write;
+use dejavu_syntax::Spec;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -65,7 +63,7 @@ impl Counterexample {
         let Some(path) = &self.path else { return Ok(()) };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let promises_times = name.contains(".timed.");
-        write(path, &trace.csv(is_timed || promises_times))?;
+        write(path, "file", &trace.csv(is_timed || promises_times))?;
         let flag = if is_timed && !promises_times { ", to check with --timed" } else { "" };
         say(&format!("Wrote {}{flag}", path.display()))
     }
@@ -78,15 +76,6 @@ pub fn subject(path: &Path) -> Result<Subject, Report> {
 pub fn subject_of(spec: Spec, path: &Path) -> Result<Subject, Report> {
     let source = spec.source.clone();
     Subject::new(spec).map_err(|errors| Report::new(errors, path, &source))
-}
-
-/// The index of the property that an option names.
-pub fn property(subject: &Subject, path: &Path, name: &str) -> Result<usize, Report> {
-    let names = subject.properties();
-    names.iter().position(|other| *other == name).ok_or_else(|| {
-        let error = Diagnostic::error(format!("the spec has no property `{name}`"));
-        Report::about(path, error.hint(format!("it has {}", names.join(", "))))
-    })
 }
 
 /// A definite "no" counts for more than an open question.
@@ -108,14 +97,6 @@ pub fn say(line: &str) -> Result<(), Report> {
 
 pub fn say_trace(trace: &Trace, is_timed: bool) -> Result<(), Report> {
     trace.csv(is_timed).lines().try_for_each(|row| say(&format!("    {row}")))
-}
-
-pub fn print(text: &str) -> Result<(), Report> {
-    written(anstream::stdout().write_all(text.as_bytes()))
-}
-
-pub fn write(path: &Path, text: &str) -> Result<(), Report> {
-    fs::write(path, text).map_err(Report::io("write the file", path))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

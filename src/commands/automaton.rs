@@ -1,7 +1,7 @@
 //! `dejavu automaton`
 
-use super::analysis::{Scope, print, property, subject};
-use super::common::{Outcome, note};
+use super::analysis::{Scope, subject};
+use super::common::{Outcome, note, print, property};
 use dejavu_analysis::automaton;
 use dejavu_driver::Status;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ pub struct Automaton {
 impl Automaton {
     pub fn run(self) -> Outcome {
         let subject = subject(&self.spec)?;
-        let property = property(&subject, &self.spec, &self.property)?;
+        let property = property(&subject.spec, &self.spec, &self.property)?;
         match automaton(&subject, property, self.scope.values(), &self.scope.limits.budget()) {
             Ok(graph) => print(&graph).map(|()| Status::Passed),
             Err(undecided) => {

@@ -1,12 +1,11 @@
 //! DejaVu's own command line.
 
 use super::check::Check;
-use super::common::{Outcome, protect};
+use super::common::{Outcome, protect, write};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
-use dejavu_codegen::{Report, dot};
+use dejavu_codegen::dot;
 use dejavu_driver::Mode;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub const USAGE: &str = "dejavu <SPEC> <TRACE> [BITS [debug|profile]] [OPTIONS]";
@@ -56,8 +55,7 @@ impl Classic {
         let (Self(check), drawing) = (self, Path::new("ast.dot"));
         check.run_after(|file| {
             protect(check.inputs(), drawing)?;
-            fs::write(drawing, dot::render(&file.spec))
-                .map_err(Report::io("write the drawing", drawing))
+            write(drawing, "drawing", &dot::render(&file.spec))
         })
     }
 }

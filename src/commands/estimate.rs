@@ -1,7 +1,7 @@
 //! `dejavu estimate`
 
-use super::analysis::{Limits, counted, property, say, status, subject_of, write};
-use super::common::{Outcome, load, protect, show};
+use super::analysis::{Limits, counted, say, status, subject_of};
+use super::common::{Outcome, load, properties, protect, show, write};
 use dejavu_analysis::estimate::{
     self, CONFIDENCE, ERROR_BOUND, Model, Product, Products, simulate,
 };
@@ -73,10 +73,7 @@ impl Estimate {
         let (subject, monitor) =
             (subject_of(file.spec, &self.spec)?, Interpreter::new(Arc::new(file.plan)));
         let (names, model) = (subject.properties(), self.read_model(&monitor)?);
-        let chosen = match &self.property {
-            Some(name) => vec![property(&subject, &self.spec, name)?],
-            None => (0..names.len()).collect(),
-        };
+        let chosen = properties(&subject.spec, &self.spec, self.property.as_deref())?;
         let answers = match self.simulate {
             Some(runs) => {
                 let all = simulate(
@@ -138,7 +135,7 @@ impl Estimate {
             let products = products.as_mut().map_err(|undecided| *undecided);
             let product = products.and_then(|all| all.product(property, depth, &budget));
             if let Ok(product) = &product {
-                exports.iter().try_for_each(|(path, text)| write(path, &text(product)))?;
+                exports.iter().try_for_each(|(path, text)| write(path, "file", &text(product)))?;
             }
             Ok(product.and_then(|product| product.solve(self.steps, &budget)))
         };

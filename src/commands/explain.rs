@@ -1,16 +1,15 @@
 //! `dejavu explain`
 
-use super::common::{Outcome, load, note, written};
+use super::common::{Outcome, load, note, print_to, properties};
 use super::operational::Operational;
 use clap::ValueEnum;
-use dejavu_codegen::Report;
 use dejavu_driver::{Error, Status, Summary, TraceOptions};
 use dejavu_explain::{
     DEFAULT_DEPTH, Explanation, Verdict, explain_recorded, judge_and_explain, plan_for,
     record_through,
 };
 use dejavu_runtime::phase::Phase;
-use dejavu_syntax::{Diagnostic, Spec};
+use dejavu_syntax::Spec;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -58,7 +57,8 @@ impl Explain {
     pub fn run(self) -> Outcome {
         let file = load(&self.spec)?;
         let (spec, mut program) = (&file.spec, self.operational.phase(&file)?);
-        let (properties, phase) = (self.properties(spec)?, program.as_mut().map(|it| it as _));
+        let properties = properties(spec, &self.spec, self.property.as_deref())?;
+        let phase = program.as_mut().map(|it| it as _);
         let found = match self.event {
             Some(event) => self.at_event(spec, phase, &properties, event),
             None => self.first_violation(spec, phase, &properties),
@@ -77,21 +77,11 @@ impl Explain {
                 note(&format!("Property {name} was not exercised"));
             }
         }
-        written(self.write(&explanations, &mut io::stdout().lock()))?;
+        print_to(io::stdout(), &self.text(&explanations))?;
         Ok(match explanations.iter().all(|explanation| explanation.holds) {
             _ if summary.bad_events + summary.gaps > 0 => Status::Error,
             true => Status::Passed,
             false => Status::Violated,
-        })
-    }
-
-    /// The positions of the properties to explain.
-    fn properties(&self, spec: &Spec) -> Result<Vec<usize>, Report> {
-        let names: Vec<_> = spec.properties.iter().map(|it| it.name.text.as_str()).collect();
-        let Some(wanted) = &self.property else { return Ok((0..names.len()).collect()) };
-        names.iter().position(|name| name == wanted).map(|at| vec![at]).ok_or_else(|| {
-            let error = Diagnostic::error(format!("the spec has no property {wanted:?}"));
-            Report::about(&self.spec, error.hint(format!("it has: {}", names.join(", "))))
         })
     }
 
@@ -144,16 +134,14 @@ impl Explain {
         Ok((judge_and_explain(spec, &mut recording, &questions, self.depth)?, summary))
     }
 
-    fn write(&self, explanations: &[Explanation], out: &mut impl Write) -> io::Result<()> {
-        let text = match self.format {
+    fn text(&self, explanations: &[Explanation]) -> String {
+        match self.format {
             Format::Text => {
-                explanations.iter().map(Explanation::to_string).collect::<Vec<_>>().join("\n")
+                Vec::from_iter(explanations.iter().map(Explanation::to_string)).join("\n")
             }
             Format::Json => explanations.iter().map(dejavu_explain::json).collect(),
             Format::Dot => dejavu_explain::dot(explanations),
-        };
-        out.write_all(text.as_bytes())?;
-        out.flush()
+        }
     }
 }
 

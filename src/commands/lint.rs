@@ -1,7 +1,7 @@
 //! `dejavu lint`
 
-use super::analysis::{Scope, counted, print, say, say_trace, status, subject};
-use super::common::Outcome;
+use super::analysis::{Scope, counted, say, say_trace, status, subject};
+use super::common::{Outcome, print};
 use dejavu_analysis::{Budget, Finding, Flaw, Subject, examples, lint};
 use dejavu_codegen::Report;
 use dejavu_syntax::Diagnostic;

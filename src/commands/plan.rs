@@ -1,8 +1,7 @@
 //! `dejavu plan`
 
-use super::common::{Outcome, load, written};
+use super::common::{Outcome, load, print_to};
 use dejavu_driver::Status;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,7 +13,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(self) -> Outcome {
         let description = load(&self.spec)?.plan.describe();
-        written(writeln!(io::stdout(), "{}", description.trim_end()))?;
+        print_to(std::io::stdout(), &format!("{}\n", description.trim_end()))?;
         Ok(Status::Passed)
     }
 }

@@ -1,7 +1,7 @@
 //! `dejavu prove`
 
-use super::analysis::{Counterexample, Scope, counted, property, say, say_trace, status, subject};
-use super::common::{Outcome, show};
+use super::analysis::{Counterexample, Scope, counted, say, say_trace, status, subject};
+use super::common::{Outcome, property, show};
 use dejavu_analysis::{Contradiction, Proof, prove};
 use dejavu_codegen::Report;
 use dejavu_syntax::Diagnostic;
@@ -31,7 +31,7 @@ impl Prove {
     pub fn run(self) -> Outcome {
         self.counterexample.protect([&self.spec])?;
         let subject = subject(&self.spec)?;
-        let find = |name: &String| property(&subject, &self.spec, name);
+        let find = |name: &String| property(&subject.spec, &self.spec, name);
         let guarantee = find(&self.guarantee)?;
         let assumptions = self.assume.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         let (values, budget) = (self.scope.values(), self.scope.limits.budget());

@@ -1,6 +1,6 @@
 //! What `dejavu check` keeps of a run: `--store`, `--report` and `--junit`.
 
-use super::common::{Outcome, note};
+use super::common::{Outcome, note, write};
 use super::outputs::Outputs;
 use dejavu_codegen::Report;
 use dejavu_driver::{Check, Error, Observer, Options, Step};
@@ -8,7 +8,6 @@ use dejavu_runtime::Violation;
 use dejavu_runtime::phase::PhaseError;
 use dejavu_store::{Ending, Junit, Recorder, Run};
 use dejavu_syntax::{Diagnostic, Spec};
-use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -58,13 +57,11 @@ impl<'a> Records<'a> {
                 note(&format!("warning: {error}"));
             }
             if let Some(path) = &self.outputs.report {
-                let page = recorder.report().map_err(failure)?;
-                fs::write(path, page).map_err(Report::io("write the report", path))?;
+                write(path, "report", &recorder.report().map_err(failure)?)?;
             }
         }
         if let Some((junit, path)) = self.junit.as_ref().zip(self.outputs.junit.as_ref()) {
-            fs::write(path, junit.xml(&summary, &ending))
-                .map_err(Report::io("write the JUnit file", path))?;
+            write(path, "JUnit file", &junit.xml(&summary, &ending))?;
         }
         Ok(status)
     }

@@ -1,6 +1,6 @@
 //! `dejavu report`
 
-use super::common::{Outcome, protect};
+use super::common::{Outcome, protect, write};
 use super::outputs::{is_result, protect_database};
 use super::records::failure;
 use dejavu_codegen::Report;
@@ -30,7 +30,7 @@ impl WriteReport {
         protect([&*self.store], &self.out)?;
         let page = dejavu_store::report(&self.store, self.run).map_err(failure);
         let page = page.inspect_err(|error| self.supersede(error))?;
-        fs::write(&self.out, page).map_err(Report::io("write the report", &self.out))?;
+        write(&self.out, "report", &page)?;
         Ok(Status::Passed)
     }
 

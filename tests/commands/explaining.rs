@@ -69,7 +69,7 @@ fn says_why_there_is_nothing_to_explain() {
     project.dejavu("explain files.qtl good.csv").gives(0, "No violation to explain");
     project.dejavu("explain files.qtl good.csv --event 2").gives(2, "no event 2: the trace has 1");
     project.dejavu("explain files.qtl good.csv --event 0").gives(2, "--event");
-    project.dejavu("explain files.qtl good.csv --property open").gives(2, "it has: opened");
+    project.dejavu("explain files.qtl good.csv --property open").gives(2, "it has opened");
     project.dejavu("explain timed.qtl good.csv --event 1").gives(2, "the trace has no times");
 }
 

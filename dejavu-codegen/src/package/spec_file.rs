@@ -17,9 +17,13 @@ pub struct SpecFile {
 
 impl SpecFile {
     pub fn load(path: &Path) -> Result<Self, Report> {
-        let source = read_source(path, "spec", source_too_long)?;
-        let report = |diagnostics| Report::new(diagnostics, path, &source);
-        let Parsed { spec, diagnostics } = dejavu_syntax::parse(&source);
+        Self::compile(path, &read_source(path, "spec", source_too_long)?)
+    }
+
+    /// Diagnostics say that `source` is in the file `path`.
+    pub fn compile(path: &Path, source: &str) -> Result<Self, Report> {
+        let report = |diagnostics| Report::new(diagnostics, path, source);
+        let Parsed { spec, diagnostics } = dejavu_syntax::parse(source);
         let Some(spec) = spec else { return Err(report(diagnostics)) };
         match dejavu_planner::compile(&spec) {
             Ok(plan) => Ok(Self { spec, plan, warnings: report(diagnostics) }),

@@ -199,4 +199,9 @@ fn a_pipeline_of_stacked_phases_is_restored() {
     assert_eq!((restored.phase.first.seen, restored.phase.second.seen), (3, 2));
     assert_eq!(restored.verdicts().holds("opened"), Some(true));
     assert_eq!(restored.monitor().contents(), original.monitor().contents());
+    let [next, expected] = [restored, original].map(|mut pipeline| {
+        let mut close = |_| pipeline.feed("close", &["b"], Time::ZERO).unwrap().to_vec();
+        Vec::from_iter((0..4).flat_map(&mut close).map(|violation| violation.number))
+    });
+    assert_eq!((next, expected), (vec![2], vec![2]));
 }

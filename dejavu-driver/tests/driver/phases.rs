@@ -119,6 +119,7 @@ fn phases_stack_with_and_without_the_driver() {
     let mut pipeline = Pipeline::new(stack(), Files::default());
     let violations = pipeline.feed("a", &[], Time::ZERO).unwrap();
     assert_eq!((violations.len(), violations[0].bindings[0].value.as_deref()), (2, Some("a")));
+    assert_eq!([violations[0].number, violations[1].number], [1, 2]);
     assert_eq!(pipeline.verdicts().holds("opened"), Some(false));
     assert_eq!(pipeline.verdicts().holds("other"), None);
 }

@@ -126,11 +126,9 @@ pub unsafe fn restore<M: Monitor>(
     Handle::call(handle, |call| {
         // SAFETY: passed on from the caller.
         let bytes = unsafe { slice(data, length) }?;
-        call.stepper
-            .monitor
-            .restore(bytes)
-            .map_err(|cause| Failure::new(Status::Snapshot, cause))?;
-        call.stepper.follow_monitor();
+        let stepper = call.stepper;
+        stepper.monitor.restore(bytes).map_err(|cause| Failure::new(Status::Snapshot, cause))?;
+        stepper.follow_monitor();
         Ok(Status::Ok)
     })
 }

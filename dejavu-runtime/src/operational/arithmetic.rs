@@ -2,14 +2,16 @@
 
 use super::fault::Fault;
 
-/// `int`, `float` and `double`. `None` is an overflow.
+/// `int`, `float` and `double`. An operation gives `None` for an overflow.
 pub trait Arithmetic: Copy + PartialOrd + Default {
-    fn plus(self, other: Self) -> Option<Self>;
-    fn minus(self, other: Self) -> Option<Self>;
-    fn times(self, other: Self) -> Option<Self>;
-    fn over(self, divisor: Self) -> Option<Self>;
-    fn modulo(self, divisor: Self) -> Option<Self>;
+    const PLUS: Operation<Self>;
+    const MINUS: Operation<Self>;
+    const TIMES: Operation<Self>;
+    const OVER: Operation<Self>;
+    const MODULO: Operation<Self>;
 }
+
+type Operation<T> = fn(T, T) -> Option<T>;
 
 /// `float` and `double`.
 pub trait Real: Arithmetic + Into<f64> {
@@ -17,59 +19,21 @@ pub trait Real: Arithmetic + Into<f64> {
 }
 
 impl Arithmetic for i64 {
-    #[inline]
-    fn plus(self, other: Self) -> Option<Self> {
-        self.checked_add(other)
-    }
-
-    #[inline]
-    fn minus(self, other: Self) -> Option<Self> {
-        self.checked_sub(other)
-    }
-
-    #[inline]
-    fn times(self, other: Self) -> Option<Self> {
-        self.checked_mul(other)
-    }
-
-    #[inline]
-    fn over(self, divisor: Self) -> Option<Self> {
-        self.checked_div(divisor)
-    }
-
-    #[inline]
-    fn modulo(self, divisor: Self) -> Option<Self> {
-        Some(self.wrapping_rem(divisor))
-    }
+    const PLUS: Operation<Self> = Self::checked_add;
+    const MINUS: Operation<Self> = Self::checked_sub;
+    const TIMES: Operation<Self> = Self::checked_mul;
+    const OVER: Operation<Self> = Self::checked_div;
+    const MODULO: Operation<Self> = |left, right| Some(left.wrapping_rem(right));
 }
 
 macro_rules! real {
     ($($kind:ty),*) => {$(
         impl Arithmetic for $kind {
-            #[inline]
-            fn plus(self, other: Self) -> Option<Self> {
-                finite(self + other)
-            }
-
-            #[inline]
-            fn minus(self, other: Self) -> Option<Self> {
-                finite(self - other)
-            }
-
-            #[inline]
-            fn times(self, other: Self) -> Option<Self> {
-                finite(self * other)
-            }
-
-            #[inline]
-            fn over(self, divisor: Self) -> Option<Self> {
-                finite(self / divisor)
-            }
-
-            #[inline]
-            fn modulo(self, divisor: Self) -> Option<Self> {
-                finite(self % divisor)
-            }
+            const PLUS: Operation<Self> = |left, right| finite(left + right);
+            const MINUS: Operation<Self> = |left, right| finite(left - right);
+            const TIMES: Operation<Self> = |left, right| finite(left * right);
+            const OVER: Operation<Self> = |left, right| finite(left / right);
+            const MODULO: Operation<Self> = |left, right| finite(left % right);
         }
 
         impl Real for $kind {
@@ -95,29 +59,29 @@ fn nonzero<T: Arithmetic>(divisor: T) -> Result<T, Fault> {
 
 #[inline]
 pub fn add<T: Arithmetic>(left: T, right: T) -> Result<T, Fault> {
-    left.plus(right).ok_or(Fault::Overflow)
+    T::PLUS(left, right).ok_or(Fault::Overflow)
 }
 
 #[inline]
 pub fn subtract<T: Arithmetic>(left: T, right: T) -> Result<T, Fault> {
-    left.minus(right).ok_or(Fault::Overflow)
+    T::MINUS(left, right).ok_or(Fault::Overflow)
 }
 
 #[inline]
 pub fn multiply<T: Arithmetic>(left: T, right: T) -> Result<T, Fault> {
-    left.times(right).ok_or(Fault::Overflow)
+    T::TIMES(left, right).ok_or(Fault::Overflow)
 }
 
 /// Integers are rounded towards zero.
 #[inline]
 pub fn divide<T: Arithmetic>(left: T, right: T) -> Result<T, Fault> {
-    left.over(nonzero(right)?).ok_or(Fault::Overflow)
+    T::OVER(left, nonzero(right)?).ok_or(Fault::Overflow)
 }
 
 /// The result has the sign of `left`.
 #[inline]
 pub fn remainder<T: Arithmetic>(left: T, right: T) -> Result<T, Fault> {
-    left.modulo(nonzero(right)?).ok_or(Fault::Overflow)
+    T::MODULO(left, nonzero(right)?).ok_or(Fault::Overflow)
 }
 
 #[inline]
