@@ -1,9 +1,11 @@
 //! Generated packages as files: names, contents, and what regenerating may touch.
 
-use dejavu_codegen::package::{Package, PackageName, Report, Workspace};
+use dejavu_codegen::package::{Form, Package, PackageName, Report, Workspace};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 const SPEC: &str = "prop opened : Forall f . close(f) -> P open(f)\n";
 const OTHER: &str = "prop opened : Forall f . close(f) -> @ P open(f)\n";
@@ -119,6 +121,29 @@ fn only_unedited_files_of_an_earlier_generation_are_removed() {
     assert!(!directory.path("old").exists());
     assert!(directory.path("edited.rs").exists() && directory.path("src/bin/copy.rs").exists());
     assert!(elsewhere.path("outside").exists());
+}
+
+#[test]
+fn a_library_and_a_program_replace_each_other_and_nothing_of_the_users() {
+    let library = package(SPEC).with_form(Form::Library(Vec::new()));
+    let (directory, fresh) = (Directory::generated(), Directory::empty());
+    let program = files(directory.0.path());
+    directory.write("driver/notes.txt", "mine");
+    directory.write("src/main.rs", &format!("{}// mine\n", directory.read("src/main.rs")));
+    let mine = ["driver/notes.txt", "src/main.rs.edited"].map(PathBuf::from);
+    for directory in [&directory, &fresh] {
+        library.update(directory.0.path()).unwrap().apply().unwrap();
+    }
+    assert_eq!(files(directory.0.path()), &files(fresh.0.path()) | &mine.clone().into());
+    assert!(!directory.path("include").exists() && !directory.path("driver/src").exists());
+    directory.generate(SPEC).unwrap();
+    assert_eq!(files(directory.0.path()), &program | &mine.into());
+    assert!(directory.read("src/main.rs.edited").ends_with("// mine\n"));
+}
+
+fn files(directory: &Path) -> BTreeSet<PathBuf> {
+    let paths = WalkDir::new(directory).into_iter().map(|entry| entry.unwrap().into_path());
+    paths.filter(|it| it.is_file()).map(|it| it.strip_prefix(directory).unwrap().into()).collect()
 }
 
 #[cfg(unix)]

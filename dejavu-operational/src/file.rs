@@ -2,7 +2,7 @@
 
 use crate::limits::source_too_long;
 use crate::{Compiled, Program, compile, emit};
-use dejavu_codegen::package::{Package, PackageName, read_source, write_module};
+use dejavu_codegen::package::{Package, read_source, write_module};
 use dejavu_codegen::{Report, SpecFile};
 use dejavu_syntax::Spec;
 use std::path::Path;
@@ -27,8 +27,8 @@ impl ProgramFile {
 
 impl Program {
     /// Puts this program in front of the monitor of `package`.
-    pub fn add_to(&self, package: Package, name: &PackageName) -> Package {
-        package.with_operational(name, &self.source, emit(self))
+    pub fn add_to(&self, package: Package) -> Package {
+        package.with_operational(&self.source, emit(self))
     }
 }
 

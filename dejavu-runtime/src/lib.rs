@@ -12,7 +12,9 @@ mod flag;
 mod meter;
 mod monitor;
 mod number;
+#[cfg(feature = "operational")]
 pub mod operational;
+#[cfg(feature = "phase")]
 pub mod phase;
 pub mod pipeline;
 mod relation;

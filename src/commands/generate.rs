@@ -4,7 +4,7 @@ use super::common::{Outcome, note, show};
 use super::operational::Operational;
 use super::resuming::Resuming;
 use dejavu_codegen::Report;
-use dejavu_codegen::package::{Change, PackageName, Update, Workspace};
+use dejavu_codegen::package::{Change, EXTRAS, Form, PackageName, Update, Workspace};
 use dejavu_driver::Status;
 use dejavu_syntax::Diagnostic;
 use std::path::PathBuf;
@@ -28,6 +28,14 @@ pub struct Generate {
     #[arg(long)]
     name: Option<PackageName>,
 
+    /// Write the library alone, with only the parts of the runtime that it uses
+    #[arg(long)]
+    lib: bool,
+
+    /// Add snapshots, the C interface or the trait for first phases to that library
+    #[arg(long, value_name = "PART", value_parser = EXTRAS, value_delimiter = ',', requires = "lib")]
+    with: Vec<String>,
+
     /// Make the crate a member of the workspace around it
     #[arg(long)]
     member: bool,
@@ -44,6 +52,7 @@ impl Generate {
         let update = self
             .operational
             .package(&self.resuming.load(&self.spec)?, &name, workspace)?
+            .with_form(self.form()?)
             .update(&self.out)?;
         if update.stale().is_empty() {
             note(&format!("`{name}` in {} is up to date", self.out.display()));
@@ -56,6 +65,17 @@ impl Generate {
             note(&format!("Generated `{name}` in {}", self.out.display()));
         }
         Ok(Status::Passed)
+    }
+
+    fn form(&self) -> Result<Form, Report> {
+        match self.operational.path() {
+            Some(program) if self.with.iter().any(|part| part == "c") => {
+                let error = "a monitor with an operational program has no C interface";
+                Err(Report::about(program, Diagnostic::error(error).hint("leave out `--with c`")))
+            }
+            _ if self.lib => Ok(Form::Library(self.with.clone())),
+            _ => Ok(Form::Program),
+        }
     }
 
     fn out_of_date(&self, update: &Update) -> Report {

@@ -26,7 +26,7 @@ impl Operational {
     ) -> Result<Package, Report> {
         let package = spec.package(name, workspace);
         Ok(match self.load(spec)? {
-            Some(program) => program.add_to(package, name),
+            Some(program) => program.add_to(package),
             None => package,
         })
     }

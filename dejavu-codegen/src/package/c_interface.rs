@@ -59,10 +59,6 @@ impl<'a> CInterface<'a> {
         Self { prefix: name.prefix(), header: name.header(), signature, functions }
     }
 
-    pub(super) fn header_path(&self) -> String {
-        format!("include/{}", self.header)
-    }
-
     pub(super) fn header(&self) -> String {
         let (monitor, upper) = (format!("{}_monitor", self.prefix), self.prefix.to_uppercase());
         let mut names = UniqueNames::default();

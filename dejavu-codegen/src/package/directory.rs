@@ -1,7 +1,9 @@
 //! Brings a directory up to date with a package, without losing anything that a person wrote.
 
-use super::{MARKER, Report, has_marker};
+use super::Report;
+use super::marker::{MARKER, has_marker};
 use dejavu_syntax::Diagnostic;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -59,8 +61,13 @@ impl Update {
             }
         }
         for (&path, &sum) in recorded.iter().filter(|(path, _)| !files.contains_key(**path)) {
-            if matches!(update.read(path)?, Entry::Text(text) if checksum(&text) == sum) {
-                update.changes.push(Change::Remove { path: path.into() });
+            match update.read(path)? {
+                Entry::Text(old) if checksum(&old) == sum => {
+                    update.changes.push(Change::Remove { path: path.into() });
+                }
+                // Left in place, an edited `src/main.rs` would still be compiled.
+                Entry::Text(old) if has_marker(&old) => update.keep(path)?,
+                _ => {}
             }
         }
         match old_record {
@@ -75,7 +82,6 @@ impl Update {
     /// Returns whether the file will be the generator's. It is not if it merely has the right text,
     /// as the user's own `spec.qtl` may.
     fn plan_file(&mut self, path: &str, text: &str, recorded: Option<u32>) -> Result<bool, Report> {
-        let backup = format!("{path}.edited");
         match self.read(path)? {
             Entry::Missing => self.write(path, text),
             Entry::Text(old) if old == unix_lines(text) => {
@@ -83,15 +89,21 @@ impl Update {
             }
             Entry::Text(old) if recorded == Some(checksum(&old)) => self.write(path, text),
             Entry::Text(old) if has_marker(&old) => {
-                if self.read(&backup)? != Entry::Missing {
-                    self.conflicts.push(backup.clone());
-                }
-                self.changes.push(Change::Keep { path: path.into(), backup });
+                self.keep(path)?;
                 self.write(path, text);
             }
             _ => self.conflicts.push(path.into()),
         }
         Ok(true)
+    }
+
+    fn keep(&mut self, path: &str) -> Result<(), Report> {
+        let backup = format!("{path}.edited");
+        if self.read(&backup)? != Entry::Missing {
+            self.conflicts.push(backup.clone());
+        }
+        self.changes.push(Change::Keep { path: path.into(), backup });
+        Ok(())
     }
 
     fn write(&mut self, path: &str, text: &str) {
@@ -109,11 +121,8 @@ impl Update {
 
     /// The paths that differ from the package.
     pub fn stale(&self) -> Vec<&str> {
-        let changed = self.changes.iter().filter_map(|change| match change {
-            Change::Write { path, .. } | Change::Remove { path } => Some(path),
-            Change::Keep { .. } => None,
-        });
-        changed.chain(&self.conflicts).map(String::as_str).collect()
+        let changed = self.changes.iter().map(Change::path).dedup();
+        changed.chain(self.conflicts.iter().map(String::as_str)).collect()
     }
 
     /// Makes the changes, or none of them if a file is in the way.
@@ -127,9 +136,7 @@ impl Update {
             return Err(Report::about(&self.directory, error));
         }
         self.changes.iter().try_for_each(|change| {
-            let (Change::Write { path, .. } | Change::Keep { path, .. } | Change::Remove { path }) =
-                change;
-            let file = self.directory.join(path);
+            let file = self.directory.join(change.path());
             self.make(change, &file).map_err(Report::io("update the output directory", &file))
         })
     }
@@ -149,6 +156,13 @@ impl Update {
                 Ok(())
             }
         }
+    }
+}
+
+impl Change {
+    fn path(&self) -> &str {
+        let (Self::Write { path, .. } | Self::Keep { path, .. } | Self::Remove { path }) = self;
+        path
     }
 }
 

@@ -1,7 +1,8 @@
-//! The package's three manifests, derived from this project's own.
+//! The package's manifests, derived from this project's own.
 
-use super::{PackageName, VERSION, Workspace};
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, value};
+use itertools::Itertools;
+use std::collections::BTreeSet;
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
 const WORKSPACE: &str = include_str!("../../../Cargo.toml");
 
@@ -17,45 +18,74 @@ pub const RUNTIME: Part =
 pub const DRIVER: Part =
     Part { directory: "driver", manifest: include_str!("../../../dejavu-driver/Cargo.toml") };
 
-pub fn root(name: &PackageName, workspace: Workspace) -> String {
-    let ours = parse(WORKSPACE);
-    let mut manifest = parse(&format!(
-        include_str!("templates/Cargo.toml.in"),
-        name = name,
-        library = name.library(),
-        version = VERSION,
-    ));
-    inherit_package(&mut manifest, &ours);
-    match workspace {
-        Workspace::Own => {
-            format!("{manifest}\n[workspace]\n\n[profile.release]\n{}", ours["profile"]["release"])
-        }
-        Workspace::Member => manifest.to_string(),
+/// Completes the package's own manifest. As its own workspace, it also gets the release profile.
+pub fn root(template: &str, is_workspace: bool) -> String {
+    let mut manifest = parse(template);
+    inherit_package(&mut manifest);
+    if is_workspace {
+        let profile = &parse(WORKSPACE)["profile"]["release"];
+        format!("{manifest}\n[workspace]\n\n[profile.release]\n{profile}")
+    } else {
+        manifest.to_string()
     }
 }
 
-pub fn vendored(name: &PackageName, part: Part) -> String {
-    let ours = parse(WORKSPACE);
-    let mut manifest = parse(part.manifest);
-    inherit_package(&mut manifest, &ours);
-    manifest["package"]["name"] = value(format!("{name}-{}", part.directory));
-    manifest["package"]["publish"] = value(false);
-    for targets in ["test", "bench", "example"] {
-        manifest.remove(targets);
+/// The features of the runtime that a package has. The others go, with their dependencies.
+pub struct Features {
+    pub present: BTreeSet<String>,
+    default: Array,
+}
+
+impl Features {
+    /// The `default` features are on, and the `optional` ones are for the package's user to turn on.
+    pub fn new(default: &[&str], optional: &[&str]) -> Self {
+        let (manifest, mut present) = (parse(RUNTIME.manifest), BTreeSet::new());
+        let mut pending = Vec::from_iter(default.iter().chain(optional).copied());
+        while let Some(feature) = pending.pop() {
+            if let Some(implied) = manifest["features"].get(feature) {
+                pending.extend(strings(implied));
+                present.insert(feature.into());
+            }
+        }
+        Self { present, default: default.iter().copied().sorted().dedup().collect() }
     }
-    if manifest.get("lints").is_some_and(is_inherited) {
-        manifest["lints"] = ours["workspace"]["lints"].clone();
+
+    fn prune(&self, manifest: &mut Table) {
+        let Some(table) = manifest.get_mut("features").and_then(Item::as_table_mut) else { return };
+        table["default"] = value(self.default.clone());
+        table.retain(|name, _| name == "default" || self.present.contains(name));
+        let entries = table.iter().flat_map(|(_, entries)| strings(entries));
+        let used: Vec<String> =
+            entries.filter_map(|entry| Some(entry.strip_prefix("dep:")?.into())).collect();
+        if let Some(dependencies) = manifest["dependencies"].as_table_mut() {
+            dependencies
+                .retain(|name, item| item.get("optional").is_none() || used.contains(&name.into()));
+        }
     }
-    for_each_platform(&mut manifest, |platform| {
-        platform.remove("dev-dependencies");
-        let dependencies = platform.get_mut("dependencies").and_then(Item::as_table_mut);
-        dependencies.into_iter().for_each(|table| inherit_dependencies(table, &ours, name));
-    });
-    let library = manifest.entry("lib").or_insert(toml_edit::table());
-    library["name"] = value(format!("{}_{}", name.library(), part.directory));
-    // The examples in its docs use the crate's original name.
-    library["doctest"] = value(false);
-    manifest.to_string()
+}
+
+impl Part {
+    /// Its manifest inside the package `name`, whose library is `library`.
+    pub fn vendored(self, name: &str, library: &str, features: &Features) -> String {
+        let mut manifest = parse(self.manifest);
+        inherit_package(&mut manifest);
+        manifest["package"]["name"] = value(format!("{name}-{}", self.directory));
+        for_each_platform(&mut manifest, |platform| {
+            platform.remove("dev-dependencies");
+            let dependencies = platform.get_mut("dependencies").and_then(Item::as_table_mut);
+            dependencies.into_iter().for_each(|table| inherit_dependencies(table, name));
+        });
+        features.prune(&mut manifest);
+        let target = manifest.entry("lib").or_insert(toml_edit::table());
+        target["name"] = value(format!("{library}_{}", self.directory));
+        // The examples in its docs use the crate's original name.
+        target["doctest"] = value(false);
+        manifest.to_string()
+    }
+}
+
+fn strings(array: &Item) -> impl Iterator<Item = &str> {
+    array.as_array().into_iter().flatten().filter_map(|entry| entry.as_str())
 }
 
 /// The names of the crates that the runtime and the driver use directly.
@@ -82,43 +112,30 @@ fn for_each_platform(manifest: &mut Table, mut visit: impl FnMut(&mut Table)) {
     }
 }
 
-fn is_inherited(item: &Item) -> bool {
-    item.get("workspace").is_some()
-}
-
 /// Replaces the entries that say `workspace = true`.
 fn inherit(table: &mut Table, resolve: impl Fn(&str, &Item) -> Item) {
-    for (mut key, item) in table.iter_mut().filter(|(_, item)| is_inherited(item)) {
+    for (mut key, item) in table.iter_mut().filter(|(_, item)| item.get("workspace").is_some()) {
         *item = resolve(key.get(), item);
         key.fmt();
     }
 }
 
-fn inherit_package(manifest: &mut DocumentMut, ours: &DocumentMut) {
+fn inherit_package(manifest: &mut DocumentMut) {
+    let ours = parse(WORKSPACE);
     if let Some(package) = manifest["package"].as_table_mut() {
         inherit(package, |key, _| ours["workspace"]["package"][key].clone());
     }
 }
 
-fn inherit_dependencies(dependencies: &mut Table, ours: &DocumentMut, name: &PackageName) {
+/// The only inherited dependencies are the other parts of the package `name`.
+fn inherit_dependencies(dependencies: &mut Table, name: &str) {
     inherit(dependencies, |key, local| {
-        let shared = &ours["workspace"]["dependencies"][key];
-        let mut merged = InlineTable::new();
-        if let Some(directory) = key.strip_prefix("dejavu-") {
-            merged.insert("package", format!("{name}-{directory}").into());
-            merged.insert("path", format!("../{directory}").into());
-        } else if let Some(version) = shared.as_str() {
-            merged.insert("version", version.into());
-        }
-        let tables = [shared, local].into_iter().filter_map(Item::as_table_like);
-        let fields = tables.flat_map(TableLike::iter);
-        for (field, item) in fields.filter(|(field, _)| !["workspace", "path"].contains(field)) {
-            match (merged.get_mut(field).and_then(|known| known.as_array_mut()), item.as_array()) {
-                (Some(features), Some(more)) => features.extend(more.iter().cloned()),
-                _ => merged.extend(item.as_value().map(|value| (field, value.clone()))),
-            }
-        }
-        merged.fmt();
-        value(merged)
+        let directory = key.trim_start_matches("dejavu-");
+        let (package, path) = (format!("{name}-{directory}"), format!("../{directory}"));
+        let mut fields = InlineTable::from_iter([("package", package), ("path", path)]);
+        let features = local.get("features").and_then(Item::as_value);
+        fields.extend(features.map(|features| ("features", features.clone())));
+        fields.fmt();
+        value(fields)
     });
 }
