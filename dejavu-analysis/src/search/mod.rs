@@ -6,54 +6,21 @@
 
 mod diagrams;
 mod moves;
+mod problem;
 mod symbolic;
 mod timing;
 mod zones;
 
-use crate::machine::{Cone, Levels, Machine, Signal};
-use crate::{Budget, Cause, Decided, Trace, Undecided};
-use symbolic::Symbolic;
+pub use problem::Query;
 
-/// Asks for a trace with `allowed` at every step, and `target` at the last.
-#[derive(Clone, Copy)]
-pub struct Query {
-    pub allowed: Signal,
-    pub target: Signal,
-    /// A signal whose last value the answer includes.
-    pub observed: Signal,
-}
+use crate::machine::{Levels, Machine, Signal};
+use crate::{Budget, Cause, Decided, Trace, Undecided};
+use problem::{Path, Problem};
+use symbolic::Symbolic;
 
 pub struct Witness {
     pub trace: Trace,
     pub observed: bool,
-}
-
-/// A query with the part of the circuit that it needs.
-struct Problem {
-    cone: Cone,
-    query: Query,
-}
-
-/// A run of a cone.
-struct Path {
-    initial: Vec<bool>,
-    steps: Vec<Step>,
-}
-
-#[derive(Clone)]
-struct Step {
-    letter: usize,
-    expired: Vec<bool>,
-}
-
-impl Query {
-    pub fn reach(target: Signal) -> Self {
-        Self::assuming(Signal::TRUE, target)
-    }
-
-    pub fn assuming(allowed: Signal, target: Signal) -> Self {
-        Self { allowed, target, observed: Signal::TRUE }
-    }
 }
 
 impl Machine<'_> {
@@ -98,12 +65,6 @@ impl Machine<'_> {
 }
 
 impl Problem {
-    fn new(machine: &Machine, query: Query) -> Self {
-        let cone = Cone::new(&machine.circuit, &[query.allowed, query.target, query.observed]);
-        let [allowed, target, observed] = [0, 1, 2].map(|at| cone.outputs[at]);
-        Self { cone, query: Query { allowed, target, observed } }
-    }
-
     /// The path as a trace, if there are times that make its clocks expire as it says.
     fn witness(&self, machine: &Machine, path: &Path, budget: &Budget) -> Decided<Option<Witness>> {
         let mut state = path.initial.clone();

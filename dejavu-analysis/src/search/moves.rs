@@ -1,7 +1,7 @@
 //! What each letter does to the latches, as diagrams.
 
-use super::Problem;
 use super::diagrams::{Diagrams, Role, sorts};
+use super::problem::Problem;
 use crate::machine::{Cone, Gate, Levels, OTHER, Signal};
 use crate::{Budget, Decided};
 use biodivine_lib_bdd::Bdd;

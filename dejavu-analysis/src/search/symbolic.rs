@@ -2,7 +2,7 @@
 
 use super::diagrams::{Diagrams, Role};
 use super::moves::{Move, diagrams, moves};
-use super::{Path, Problem, Step};
+use super::problem::{Path, Problem, Step};
 use crate::machine::Cone;
 use crate::{Budget, Decided};
 use biodivine_lib_bdd::op_function::{and, and_not, or};

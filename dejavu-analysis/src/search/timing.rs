@@ -1,6 +1,6 @@
 //! Finds times for a path, such that each clock expires exactly where the path says.
 
-use super::Step;
+use super::problem::Step;
 use crate::machine::{Cone, Levels};
 use crate::{Budget, Decided};
 use dejavu_runtime::Time;

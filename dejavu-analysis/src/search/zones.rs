@@ -2,7 +2,7 @@
 //! differences. This is exact for real-valued time. A clock stops when it expires, so there are
 //! finitely many zones.
 
-use super::{Path, Problem, Step};
+use super::problem::{Path, Problem, Step};
 use crate::machine::{Cone, Levels};
 use crate::{Budget, Decided};
 use foldhash::HashMap;

@@ -1,7 +1,8 @@
 //! The types of functions and methods.
 
+use super::clause::ClauseChecker;
 use super::constants::mismatch;
-use super::{ClauseChecker, all};
+use super::context::all;
 use crate::ast::{self, Kind};
 use crate::program::{Constant, Expr, Op, Type};
 use dejavu_syntax::ast::Name;

@@ -1,7 +1,8 @@
 //! A clause's assignments, and which value each name has as they run.
 
 use super::constants::convert;
-use super::{Context, Variables, all};
+use super::context::{Context, all};
+use super::variables::Variables;
 use crate::ast::{self, Assignment};
 use crate::limits::{MAX_KEYED_ASSIGNMENTS, too_many_keyed_assignments};
 use crate::program::{Clause, Computation, Expr, Local, LocalId, Op, Store, Type, VariableId};

@@ -1,7 +1,8 @@
 //! The types of expressions and operators.
 
+use super::clause::ClauseChecker;
 use super::constants::{convert, literal, mismatch};
-use super::{ClauseChecker, all};
+use super::context::all;
 use crate::ast::{self, Arithmetic, Comparison, Kind, Logic, Operator};
 use crate::program::{Constant, Expr, Op, Type};
 use dejavu_syntax::Diagnostic;

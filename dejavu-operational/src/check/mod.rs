@@ -5,6 +5,7 @@
 mod calls;
 mod clause;
 mod constants;
+mod context;
 mod expression;
 mod outputs;
 mod variables;
@@ -12,7 +13,7 @@ mod variables;
 use crate::ast::Document;
 use crate::program::Program;
 use clause::ClauseChecker;
-use dejavu_syntax::ast::{Head, Span};
+use context::Context;
 use dejavu_syntax::{Diagnostic, Findings, Spec};
 use foldhash::HashMap;
 use variables::Variables;
@@ -24,10 +25,8 @@ pub fn check(
     spec: &Spec,
     findings: &mut Findings,
 ) -> Program {
-    let events = spec.events.iter().map(|event| (event.name.text.as_str(), event)).collect();
-    let line_ends = source.match_indices('\n').map(|(at, _)| at).collect();
     let mut variables = Variables::declare(document, findings);
-    let context = Context { source, line_ends, spec, events };
+    let context = Context::new(source, spec);
     refuse_repeated_clauses(document, findings);
     let mut clauses = Vec::new();
     for clause in &document.clauses {
@@ -47,24 +46,6 @@ pub fn check(
     Program { source: source.into(), fingerprint: document.fingerprint, variables, clauses }
 }
 
-/// What all clauses share.
-struct Context<'a> {
-    source: &'a str,
-    line_ends: Vec<usize>,
-    spec: &'a Spec,
-    events: HashMap<&'a str, &'a Head>,
-}
-
-impl Context<'_> {
-    fn text(&self, span: Span) -> &str {
-        &self.source[span.start..span.end]
-    }
-
-    fn line(&self, span: Span) -> usize {
-        self.line_ends.partition_point(|&end| end < span.start) + 1
-    }
-}
-
 fn refuse_repeated_clauses(document: &Document<'_>, findings: &mut Findings) {
     let mut first = HashMap::default();
     for event in document.clauses.iter().filter_map(|clause| clause.event.as_ref()) {
@@ -75,14 +56,4 @@ fn refuse_repeated_clauses(document: &Document<'_>, findings: &mut Findings) {
             findings.add(error.hint("join them; a clause may have several outputs"));
         }
     }
-}
-
-/// `1 key`, `2 keys`
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Like collecting into an `Option`, but every item gets its turn to report.
-fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
-    items.collect::<Vec<_>>().into_iter().collect()
 }

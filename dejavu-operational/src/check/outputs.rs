@@ -1,7 +1,8 @@
 //! A clause's outputs, against the events of the spec.
 
+use super::clause::ClauseChecker;
 use super::constants::convert;
-use super::{ClauseChecker, all, counted};
+use super::context::{all, counted};
 use crate::ast;
 use crate::program::{Action, Computation, Expr, Op, Type};
 use dejavu_syntax::ast::Name;
@@ -55,7 +56,7 @@ impl ClauseChecker<'_, '_> {
         };
         if head.parameters.len() != arguments.len() {
             let expected = counted(head.parameters.len(), "value");
-            let line = self.context.spec.source[..head.name.span.start].matches('\n').count() + 1;
+            let line = self.context.spec.line(head.name.span);
             self.findings.add(
                 Diagnostic::error(format!("`{event}` takes {expected} in the spec"))
                     .label(event.span, format!("{} here", counted(arguments.len(), "value")))

@@ -1,6 +1,7 @@
 //! The one scope that all variables share.
 
-use super::{constants, counted};
+use super::constants;
+use super::context::counted;
 use crate::ast::{Assignment, Declaration, Document, Kind};
 use crate::program::{Type, Variable, VariableId};
 use dejavu_syntax::ast::{Name, Span};

@@ -1,6 +1,6 @@
 //! The method for one clause.
 
-use super::{identifiers, rust_type};
+use super::names::{identifiers, rust_type};
 use crate::program::{Action, Clause, Computation, Local, LocalId, Op, Store, Type};
 use dejavu_codegen::emit::docs;
 use proc_macro2::{Ident, Literal, TokenStream};

@@ -1,6 +1,7 @@
 //! Expressions, with the parentheses that Rust needs and no others.
 
-use super::{Scope, rust_type};
+use super::clause::Scope;
+use super::names::rust_type;
 use crate::ast::{Arithmetic, Comparison, Logic};
 use crate::program::{Computation, Constant, Expr, LocalId, Op, Type, VariableId};
 use proc_macro2::{Literal, TokenStream};

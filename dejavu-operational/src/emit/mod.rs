@@ -2,14 +2,15 @@
 
 mod clause;
 mod expression;
+mod names;
 
-use crate::program::{Program, Type, Variable};
+use crate::program::{Program, Variable};
 use clause::Scope;
 use dejavu_codegen::emit::{docs, format};
-use dejavu_planner::UniqueNames;
 use expression::constant;
+use names::{identifiers, rust_type};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 /// The text of a module that defines the phase `Operational`, and needs only the runtime.
 pub fn emit(program: &Program) -> String {
@@ -57,21 +58,6 @@ pub fn emit(program: &Program) -> String {
 
         #phase
     })
-}
-
-fn identifiers(names: impl Iterator<Item = String>, reserved: &[&str]) -> Vec<Ident> {
-    let mut unique = UniqueNames::besides(reserved);
-    names.map(|name| format_ident!("{}", unique.claim(&name))).collect()
-}
-
-fn rust_type(ty: Type) -> TokenStream {
-    match ty {
-        Type::Int => quote!(i64),
-        Type::Float => quote!(f32),
-        Type::Double => quote!(f64),
-        Type::Bool => quote!(bool),
-        Type::Str => quote!(op::Text),
-    }
 }
 
 fn state(program: &Program, fields: &[Ident]) -> TokenStream {

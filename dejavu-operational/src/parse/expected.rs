@@ -1,6 +1,6 @@
 //! Puts the grammar's failures into words.
 
-use super::{Rule, matched};
+use super::grammar::{Rule, matched};
 use dejavu_syntax::Diagnostic;
 use dejavu_syntax::ast::Span;
 use pest::error::{Error, ErrorVariant, InputLocation};

@@ -1,7 +1,8 @@
 //! Builds the tree of an expression.
 
+use super::Reader;
+use super::grammar::{Pair, Rule, child, children, required};
 use super::precedence::{self, Item, Place};
-use super::{Pair, Reader, Rule, child, children, required};
 use crate::ast::{Expr, Kind, Operator};
 use crate::limits::{MAX_DEPTH, too_deep};
 use dejavu_syntax::Diagnostic;

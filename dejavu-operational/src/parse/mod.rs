@@ -2,23 +2,16 @@
 
 mod expected;
 mod expression;
+mod grammar;
 mod precedence;
 
 use crate::ast::{Action, Assignment, Clause, Declaration, Document};
 use crate::limits::{MAX_DEPTH, MAX_SOURCE_BYTES, source_too_long, too_deep};
 use dejavu_syntax::ast::{Name, Span};
 use dejavu_syntax::{Diagnostic, Findings, fingerprint_of};
-use grammar::{Grammar, Rule};
+use grammar::{Grammar, Pair, Rule, child, children, matched, required};
 use pest::Parser;
 use precedence::Place;
-
-mod grammar {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "parse/pqtl.pest"]
-    pub struct Grammar;
-}
-
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 pub fn document<'a>(source: &'a str, findings: &mut Findings) -> Document<'a> {
     let document = Document::default();
@@ -54,23 +47,6 @@ fn scan(source: &str) -> Result<u64, Diagnostic> {
         tokens.push(token.as_str());
     }
     Ok(fingerprint_of(&tokens))
-}
-
-/// The start of `text` that `rule` matches, which is empty if there is none.
-fn matched(rule: Rule, text: &str) -> &str {
-    Grammar::parse(rule, text).map_or("", |pairs| pairs.as_str())
-}
-
-fn children(pair: Pair<'_>, rule: Rule) -> impl Iterator<Item = Pair<'_>> {
-    pair.into_inner().filter(move |child| child.as_rule() == rule)
-}
-
-fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
-    children(pair.clone(), rule).next()
-}
-
-fn required<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
-    child(pair, rule).expect("the grammar requires this part")
 }
 
 struct Reader<'a, 'f> {
