@@ -16,7 +16,7 @@ mod storage;
 mod strategy;
 
 pub use interpret::Interpreter;
-pub use names::UniqueNames;
+pub use names::{RUST_KEYWORDS, UniqueNames};
 pub use pipeline::{compile, compile_properties, compile_with, plan};
 pub use plan::Plan;
 pub use resume::replan_for;

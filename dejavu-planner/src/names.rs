@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use heck::ToSnakeCase;
 
-const RUST_KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
+pub const RUST_KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
     ref return self static struct super trait true try type typeof unsafe unsized use virtual where \
     while yield";

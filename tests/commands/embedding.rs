@@ -115,7 +115,7 @@ fn a_library_for_the_mutex_spec_is_small() {
 /// For each example, the options that give its library another part of the runtime.
 const PARTS: [(&str, &str); 5] = [
     ("payments", ""),
-    ("trades", ""),
+    ("queue", ""),
     ("auction", "--with snapshot"),
     ("locks", "--with phase"),
     ("quota", "--operational quota/spec.pqtl"),
@@ -124,19 +124,19 @@ const PARTS: [(&str, &str); 5] = [
 #[test]
 fn each_part_of_a_library_is_clean_and_agrees_with_check() {
     let project = Project::new();
-    project.write("trades/spec.qtl", TRADES);
-    project.write("trades/trace.timed.csv", "login,ann,1\nbid,ann,0,2\nbid,ann,5,200\nhalt,201\n");
+    project.write("queue/spec.qtl", include_str!("../../benchmarks/specs/queue.qtl"));
+    project.write("queue/trace.csv", "push,a\npush,b\npush,c\npop,a\npop,c\npop,a\n");
     let mut manifest =
         "package = { name = 'judge', edition = '2024' }\n[workspace]\n[dependencies]\n".to_owned();
     let mut expected = String::new();
     for (name, options) in PARTS {
-        if name != "trades" {
+        if name != "queue" {
             project.copy(&root().join("examples").join(name), Path::new(name));
         }
         let generate = format!("generate {name}/spec.qtl --out vendor/{name} --name {name}");
         project.dejavu(&format!("{generate} --lib --member {options}")).gives(0, "Generated");
         let has_sets = project.path(&format!("vendor/{name}/runtime/src/set")).exists();
-        assert_eq!(has_sets, name == "trades");
+        assert_eq!(has_sets, name == "queue");
         manifest += &format!("{name}.path = 'vendor/{name}'\n");
 
         let traces = ["trace.csv", "trace.timed.csv"].map(|file| format!("{name}/{file}"));

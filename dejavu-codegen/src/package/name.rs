@@ -1,6 +1,7 @@
 //! Names that work as a package, a library and a binary on every platform.
 
 use super::manifest;
+use dejavu_planner::RUST_KEYWORDS;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
@@ -9,13 +10,7 @@ const LONGEST: usize = 48;
 
 /// Names that cannot be used, by the reason why.
 const RESERVED: [(&str, &str); 5] = [
-    (
-        "it is a Rust keyword",
-        "abstract as async await become box break const continue crate do dyn else enum extern \
-         false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
-         return self static struct super trait true try type typeof unsafe unsized use virtual \
-         where while yield",
-    ),
+    ("it is a Rust keyword", RUST_KEYWORDS),
     ("Rust has a built-in crate of that name", "alloc core proc_macro std test"),
     ("Cargo has a build directory of that name", "build deps examples incremental"),
     (

@@ -35,8 +35,8 @@ fn main() {
     let mut monitor = payments::Monitor::new();
     judge!(payments, true, |event, values, time| monitor.on(event, values, time));
 
-    let mut monitor = trades::Monitor::new();
-    judge!(trades, true, |event, values, time| monitor.on(event, values, time));
+    let mut monitor = queue::Monitor::new();
+    judge!(queue, false, |event, values, _time| monitor.on(event, values));
 
     let mut monitor = auction::Monitor::new();
     judge!(auction, false, |event, values, _time| {
