@@ -16,6 +16,7 @@ mod number;
 pub mod operational;
 #[cfg(feature = "phase")]
 pub mod phase;
+#[cfg(feature = "phase")]
 pub mod pipeline;
 mod relation;
 mod row;
