@@ -80,6 +80,8 @@ impl Build {
         let instead = "`dejavu check SPEC TRACE` gives the same verdicts and needs no compiler";
         let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
             .args(["build", "--message-format=json-render-diagnostics"])
+            // LTO would optimise every dependency again for each spec, to gain a few per cent.
+            .arg("--config=profile.release.lto=false")
             .args((!self.debug).then_some("--release"))
             .current_dir(directory)
             .stderr(Stdio::inherit())
