@@ -168,6 +168,8 @@ fn a_second_run_is_refused_the_files_of_the_first_by_any_name() {
         "--checkpoint links/saved",
         "--checkpoint links/../saved",
         "--result-file results",
+        "--result-file saved",
+        "--junit links/saved",
         "--result-file links/results --checkpoint other",
     ] {
         let (status, errors) = folder.start(&format!("log {flags}")).end();

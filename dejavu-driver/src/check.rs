@@ -34,7 +34,7 @@ pub struct Outcome {
     /// Whether input was left unread, with no error: after an interruption, `--fail-fast` or a
     /// closed output. To interrupt a run that waits for input is no more than to end it.
     pub cut_short: bool,
-    /// Whether `error` is that the trace, read to its end, has none of the spec's events.
+    /// Whether `error` is that the trace, read to its end, exercised no property.
     pub vacuous: bool,
     /// The number of the last event before the checkpoint from which the run resumed, or 0.
     pub resumed_after: u64,

@@ -119,7 +119,7 @@ pub struct TraceOptions {
     #[arg(long, value_enum, default_value_t, value_name = "ACTION", help_heading = "Running")]
     pub on_bad_event: OnBadEvent,
 
-    /// Let a trace that has none of the spec's events pass
+    /// Let a trace that exercises no property pass
     #[arg(long, help_heading = "Running")]
     pub allow_vacuous: bool,
 

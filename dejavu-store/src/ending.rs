@@ -11,7 +11,7 @@ pub enum Ending {
     Stopped,
     /// With this message.
     Error(String),
-    /// With the error that the whole trace has none of the spec's events.
+    /// With the error that the whole trace exercised no property.
     Vacuous(String),
 }
 

@@ -138,6 +138,10 @@ fn a_run_that_checks_nothing_does_not_pass() {
     project.write("started.qtl", "prop started : P start");
     project.dejavu("files.qtl empty.csv").gives(2, "the trace has no events");
     project.dejavu("files.qtl empty.csv 20 --allow-vacuous").gives(0, "opened not exercised");
+    let idle = "event open(f), close(f), x(f) prop p : Forall f . x(f) -> P x(f)";
+    project.write("idle.qtl", idle);
+    project.dejavu("check idle.qtl trace.csv").gives(2, "no property was exercised");
+    project.dejavu("check idle.qtl trace.csv --allow-vacuous").gives(0, "p not exercised");
     project.dejavu("check always.qtl empty.csv").gives(2, "the trace has no events");
     project.dejavu("check always.qtl trace.csv").gives(0, "0 errors detected!\n\n");
     project.dejavu("check started.qtl trace.csv").gives(1, "warning: none of the spec's events");

@@ -71,6 +71,7 @@ struct Run {
     axis: Axis,
     bad_events: i64,
     gaps: i64,
+    is_vacuous: bool,
 }
 
 struct Property {
@@ -103,7 +104,8 @@ impl Page {
             let firsts = offenders.iter().flat_map(|it| &it.worst).map(|it| it.first_verdict);
             rows.extend(rows::read(connection, check, share, &firsts.collect::<Vec<_>>())?);
             properties.push(Property {
-                is_exercised: !events.is_vacuous() && !unexercised.contains(&name),
+                is_exercised: !(run.is_vacuous || events.is_vacuous())
+                    && !unexercised.contains(&name),
                 name,
                 text: show::lines(&text),
                 violations,
@@ -193,6 +195,7 @@ impl Run {
                 axis: Axis::new(row.get("first_event")?, row.get("last_event")?),
                 bad_events,
                 gaps,
+                is_vacuous,
             })
         });
         Ok(run.optional()?)

@@ -1,5 +1,6 @@
-//! Checkpoints of real monitors: the checked-in ones, fresh ones and forged ones.
+//! The checked-in checkpoints that have a folder, with a result file and a trace in two files.
 
+use crate::support::{Folder, tests_folder};
 use dejavu_driver::{Check, Options, Outcome};
 use dejavu_planner::{Interpreter, compile};
 use dejavu_runtime::snapshot::Snapshot;
@@ -16,8 +17,25 @@ fn folders(parent: &Path) -> Vec<PathBuf> {
 }
 
 fn cases() -> Vec<PathBuf> {
-    let versions = folders(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints"));
-    versions.iter().flat_map(|version| folders(version)).collect()
+    let versions = folders(&tests_folder().join("checkpoints"));
+    let cases = versions.iter().flat_map(|version| folders(version));
+    cases.filter(|case| case.join("results").exists()).collect()
+}
+
+#[test]
+fn a_first_phase_resumes_also_after_an_edit() {
+    let (case, folder) = (tests_folder().join("checkpoints/1/phase"), Folder::new());
+    let [spec, program, before, after] =
+        ["spec.qtl", "spec.pqtl", "before.timed.csv", "after.timed.csv"]
+            .map(|name| fs::read_to_string(case.join(name)).unwrap());
+    folder.write("checkpoint", fs::read(case.join("checkpoint")).unwrap());
+    folder.write("spec.pqtl", program);
+    let (trace, flags) = (before + &after, "--operational spec.pqtl --allow-new-properties");
+    let run = folder.check(&spec, &trace, flags);
+    assert_eq!(run.violations, [(5, "withinQuota".into()), (6, "opened".into())]);
+    let run =
+        folder.check(&(spec + "prop shut : !P open(\"a\")"), &(trace + "write,a,1,7\n"), flags);
+    assert_eq!(run.violations, [(7, "withinQuota".into())]);
 }
 
 fn monitor(case: &Path) -> Interpreter {
