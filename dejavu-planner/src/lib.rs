@@ -19,5 +19,5 @@ pub use interpret::Interpreter;
 pub use names::{RUST_KEYWORDS, UniqueNames};
 pub use pipeline::{compile, compile_properties, compile_with, plan};
 pub use plan::Plan;
-pub use resume::replan_for;
+pub use resume::plan_for_snapshot;
 pub use strategy::{Layouts, STORAGE_EDITION, Strategy};

@@ -6,7 +6,7 @@ use crate::grouping;
 use crate::library::{Compiled, Library};
 use dejavu_codegen::package::{C_LIBRARY_ARGUMENTS, PackageName, Workspace};
 use dejavu_codegen::{Report, SpecFile};
-use dejavu_planner::Interpreter;
+use dejavu_planner::{Interpreter, plan_for_snapshot};
 use dejavu_runtime::{Monitor, Signature};
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
@@ -30,11 +30,12 @@ impl Spec {
         Self::accepted(source)?.unambiguous()
     }
 
-    /// A spec that has been monitored before, so that its grouping is settled.
+    /// The spec of a pickle, planned as it was for the pickle's snapshot.
     #[staticmethod]
-    fn accepted(source: &str) -> PyResult<Self> {
-        let file = SpecFile::compile(Path::new(UNNAMED), source).map_err(spec_error)?;
-        Ok(Self { file, path: None, library: None })
+    fn resumed(source: &str, snapshot: &[u8]) -> PyResult<Self> {
+        let mut spec = Self::accepted(source)?;
+        spec.file.plan = plan_for_snapshot(snapshot, &spec.file.spec, spec.file.plan);
+        Ok(spec)
     }
 
     #[staticmethod]
@@ -78,6 +79,12 @@ impl Spec {
 }
 
 impl Spec {
+    /// A spec that has been monitored before, so that its grouping is settled.
+    fn accepted(source: &str) -> PyResult<Self> {
+        let file = SpecFile::compile(Path::new(UNNAMED), source).map_err(spec_error)?;
+        Ok(Self { file, path: None, library: None })
+    }
+
     fn unambiguous(self) -> PyResult<Self> {
         let (spec, path) = (&self.file.spec, self.path.as_deref().unwrap_or(Path::new(UNNAMED)));
         match grouping::ambiguities(spec) {

@@ -211,6 +211,17 @@ def test_a_pickle_goes_on_where_the_monitor_was():
     assert Path("output/resultFile").read_text() == "1\n4\n"
 
 
+def test_a_pickle_is_planned_as_its_snapshot_was():
+    # Alone, `copies` is stored as sets. The reads of `visits` make tables the better choice.
+    copies = "prop copies : Forall m . Forall e . (q(m) & P (p(m) & @ P p(e))) -> @ P q(e)"
+    visits = "prop visits : Forall e . Forall m . P (p(m) & @ P p(e)) -> P r(m, e)"
+    monitor, copy = Monitor(f"{copies} {visits}"), Monitor()
+    monitor.step("p", "a")
+    monitor.step("p", "b")
+    copy.__setstate__(monitor.__getstate__() | {"spec": copies})
+    assert [violation.property for violation in copy.step("q", "b").violations] == ["copies"]
+
+
 def test_a_pickle_of_format_1_loads():
     monitor = pickle.loads(Path(__file__).with_name("format-1.pickle").read_bytes())
     assert (monitor.events, monitor.time, monitor.get_shared("key")) == (2, 3, "value")

@@ -139,6 +139,12 @@ def test_a_run_that_checked_nothing_has_not_passed(write, trace):
     assert stored == [("error", True, 0), ("finished", False, 0)]
 
 
+def test_events_that_no_property_uses_do_not_count(write):
+    spec = "event open(f), x(f) prop p : Forall f . x(f) -> P x(f)"
+    run = Monitor(spec).run(write("a.csv", "open,a\n"))
+    assert (run.passed, run.unexercised) == (False, ["p"])
+
+
 def test_earlier_events_count(write):
     monitor = Monitor(FILES)
     monitor.step("open", "a")

@@ -2,8 +2,8 @@
 
 use super::common::load;
 use dejavu_codegen::{Report, SpecFile};
-use dejavu_planner::replan_for;
-use dejavu_runtime::snapshot::{Snapshot, read_manifest};
+use dejavu_planner::plan_for_snapshot;
+use dejavu_runtime::snapshot::Snapshot;
 use dejavu_syntax::Diagnostic;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -30,10 +30,9 @@ impl Resuming {
 
 /// Whoever loads the checkpoint says what is wrong with one that cannot be read here.
 pub fn load_for(spec: &Path, checkpoint: Option<&Path>) -> Result<SpecFile, Report> {
-    let file = load(spec)?;
-    let checkpoint =
-        checkpoint.filter(|path| path.is_file()).and_then(|path| File::open(path).ok());
-    let manifest = checkpoint.and_then(|checkpoint| read_manifest(checkpoint).ok());
-    let plan = manifest.and_then(|manifest| replan_for(&manifest, &file.spec, &file.plan));
-    Ok(SpecFile { plan: plan.unwrap_or(file.plan), ..file })
+    let mut file = load(spec)?;
+    if let Some(Ok(checkpoint)) = checkpoint.filter(|path| path.is_file()).map(File::open) {
+        file.plan = plan_for_snapshot(checkpoint, &file.spec, file.plan);
+    }
+    Ok(file)
 }

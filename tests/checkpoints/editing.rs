@@ -31,6 +31,17 @@ fn a_new_property_is_refused_or_starts_afresh() {
     assert!(run.violations == [(5, "readable".into())] && !run.messages.contains("afresh"));
 }
 
+/// Its `readable` began after `HEAD`, and has seen `open,c,4`.
+#[test]
+fn a_checked_in_checkpoint_with_a_late_start_resumes() {
+    let folder = Folder::new();
+    let saved = fs::read(tests_folder().join("checkpoints/2/late_start/checkpoint")).unwrap();
+    folder.write("checkpoint", saved);
+    let trace = format!("{HEAD}open,c,4\nclose,a,5\nread,c,6\nread,a,7\n");
+    let run = folder.check(&[OPENED, READABLE].concat(), &trace, "").gives(1, "2 errors");
+    assert_eq!(run.violations, [(7, "readable".into())]);
+}
+
 #[test]
 fn a_changed_property_is_new_under_its_old_name() {
     let (folder, changed) = (after_head(OPENED), OPENED.replace("P ", "@ P "));
@@ -71,7 +82,8 @@ fn format_1_survives_edits_once_it_has_been_resumed() {
 
 #[test]
 fn other_rules_or_relations_are_refused() {
-    let changes: [(fn(&mut Manifest), _); 4] = [
+    type Change = fn(&mut Manifest);
+    let changes: [(Change, _); 4] = [
         (|it| it.edition += 1, "a later release wrote it"),
         (|it| it.properties[0].keys.storage += 1, "stores `opened` in another way"),
         (|it| it.relations[0] += 1, "nothing is saved for `P open(f)`"),

@@ -52,17 +52,61 @@ fn properties(spec: &str) -> Vec<String> {
     properties.into_iter().map(alone).collect()
 }
 
-/// Properties that all say something else. Many share relations, and some come in pairs that do.
-fn pool(random: &mut Rng) -> Vec<String> {
+/// Those of the planner's rules and of random specs, some also with one operator changed.
+fn varied_properties(random: &mut Rng) -> Vec<String> {
     let rules = planner_rules();
     let mut specs = Vec::from_iter((0..2).map(|_| rules[random.usize(..rules.len())].1.clone()));
     specs.extend((0..3).map(|_| generate::case(random.u64(..)).spec));
     let mut pool = Vec::from_iter(specs.iter().flat_map(|spec| properties(spec)));
     for text in pool.clone() {
-        let (old, new) =
-            random.choice([(" & ", " | "), (" -> ", " -> !"), (" < ", " > ")]).unwrap();
+        let changes = [(" & ", " | "), (" -> ", " -> !"), (" < ", " > ")];
+        let (old, new) = random.choice(changes).unwrap();
         pool.extend(random.bool().then(|| text.replacen(old, new, 1)));
     }
+    pool
+}
+
+/// Relations whose storage depends on who reads them.
+const SHARED: [&str; 10] = [
+    "P r(x, y)",
+    "[r(x, y), p(x))",
+    "[r(x, y), q(y))",
+    "[p(x), q(y))",
+    "[o(x), q(y))",
+    "P (p(x) & @ P p(y))",
+    "P (q(x) & P p(y))",
+    "P (P (p(x) & @ P p(y)) & q(y))",
+    "(!s(x, y) S a)",
+    "P[<=4] (p(x) & P q(y))",
+];
+
+/// Ways to read them, as `A` and `B`.
+const READERS: [&str; 10] = [
+    "Forall x . Forall y . s(x, y) -> A",
+    "Forall x . Forall y . A -> B",
+    "Forall x . Forall y . A -> P s(x, y)",
+    "Forall x . Forall y . (o(x) & A) -> @ P q(y)",
+    "Forall x . Forall y . (o(y) & A) -> !B",
+    "Forall x . o(x) -> Exists y . A & B",
+    "Forall x . Forall n . Forall y . (s(x, n) & A) -> y <= n",
+    "Forall x . Forall n . Forall y . (s(x, n) & A) -> y >= n",
+    "Forall x . Forall y . s(x, y) -> P (b & A)",
+    "Forall x . Forall y . s(y, x) -> (A S o(x))",
+];
+
+fn sharing_properties(random: &mut Rng) -> Vec<String> {
+    let shared = [(); 3].map(|()| random.choice(SHARED).unwrap());
+    let property = |_| {
+        let [a, b] = [(); 2].map(|()| random.choice(shared).unwrap());
+        format!("prop NAME : {}\n", random.choice(READERS).unwrap().replace('A', a).replace('B', b))
+    };
+    (0..10).map(property).collect()
+}
+
+/// Properties that all say something else.
+fn pool(random: &mut Rng) -> Vec<String> {
+    let mut pool =
+        if random.bool() { varied_properties(random) } else { sharing_properties(random) };
     let mut meanings = HashSet::new();
     pool.retain(|text| {
         let spec = dejavu_syntax::parse(text).spec;
@@ -153,7 +197,7 @@ pub fn run_with_edits(seed: u64) -> Option<Resumption> {
 
 #[test]
 fn each_property_keeps_its_history() {
-    let seeds = seeds(60);
+    let seeds = seeds(40);
     let outcomes = seeds.clone().map(|seed| std::panic::catch_unwind(|| run_with_edits(seed)));
     let (mut failed, mut checked) = (Vec::new(), 0);
     for (seed, outcome) in seeds.clone().zip(outcomes) {

@@ -52,7 +52,7 @@ fn assert_resumes((case, split): &(Resumption, usize)) {
 
 #[test]
 fn each_resumes_with_the_verdicts_of_the_naive_evaluator() {
-    [1].into_iter().flat_map(cases).for_each(|case| assert_resumes(&case));
+    [1, 2].into_iter().flat_map(cases).for_each(|case| assert_resumes(&case));
 }
 
 /// The ways in which a relation can be stored.

@@ -1,6 +1,5 @@
 use dejavu_oracle::Event;
-use dejavu_planner::{Interpreter, Plan, compile, replan_for};
-use dejavu_runtime::snapshot::read_manifest;
+use dejavu_planner::{Interpreter, Plan, compile, plan_for_snapshot};
 use dejavu_runtime::{Monitor, Time};
 use dejavu_syntax::Spec;
 use std::fs;
@@ -47,8 +46,7 @@ pub fn interpreter(spec: &str) -> Option<Interpreter> {
 /// The plan of `dejavu generate --for-checkpoint`.
 pub fn plan_for(spec: &str, checkpoint: &[u8]) -> Plan {
     let spec = parse(spec);
-    let ordinary = compile(&spec).unwrap();
-    replan_for(&read_manifest(checkpoint).unwrap(), &spec, &ordinary).unwrap_or(ordinary)
+    plan_for_snapshot(checkpoint, &spec, compile(&spec).unwrap())
 }
 
 /// Judges the events from position `first` on. Gives `None` if one is rejected.

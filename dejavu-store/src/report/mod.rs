@@ -104,8 +104,9 @@ impl Page {
             let firsts = offenders.iter().flat_map(|it| &it.worst).map(|it| it.first_verdict);
             rows.extend(rows::read(connection, check, share, &firsts.collect::<Vec<_>>())?);
             properties.push(Property {
-                is_exercised: !(run.is_vacuous || events.is_vacuous())
-                    && !unexercised.contains(&name),
+                is_exercised: !(run.is_vacuous
+                    || events.is_vacuous()
+                    || unexercised.contains(&name)),
                 name,
                 text: show::lines(&text),
                 violations,

@@ -368,7 +368,8 @@ class Monitor:
         for name, function in state["handlers"].items():
             self.register_event(name, function)
         if state["spec"] is not None:
-            self._start(_native.Spec.accepted(state["spec"]), state["saved"])
+            snapshot = state["saved"][0] if state["saved"] else b""
+            self._start(_native.Spec.resumed(state["spec"], snapshot), state["saved"])
 
 
 def _compile(spec: StrPath) -> _native.Spec:
