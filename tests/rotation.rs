@@ -368,6 +368,42 @@ fn a_truncation_is_noticed_although_the_header_is_written_again() {
 }
 
 #[test]
+fn empty_copies_and_numbers_before_the_extension_do_no_harm() {
+    let schemes = ["rotate 9, copytruncate", "rotate 9, copytruncate, compress, extension .log"];
+    for scheme in schemes.iter().filter(|_| has_logrotate()) {
+        let folder = Folder::new("close,first\n");
+        let mut run = folder.follow("");
+        (0..3).for_each(|_| folder.logrotate(scheme));
+        run.idle();
+        run.while_stopped(|_| {
+            folder.append("app.log", "close,a\n");
+            (0..2).for_each(|_| folder.logrotate(scheme));
+        });
+        run.expect("a");
+        run.end(1);
+    }
+}
+
+#[test]
+fn a_compressed_file_may_have_a_time_before_its_last_line() {
+    if !has_logrotate() {
+        return;
+    }
+    let folder = Folder::new("close,first\n");
+    let mut run = folder.follow("");
+    let time = folder.path("app.log").metadata().unwrap().modified().unwrap();
+    folder.append("app.log", "close,a\n");
+    run.expect("a");
+    run.while_stopped(|_| {
+        folder.logrotate("rotate 9, create, compress");
+        File::open(folder.path("app.log.1.gz")).unwrap().set_modified(time).unwrap();
+    });
+    folder.append("app.log", "close,b\n");
+    run.expect("b");
+    run.end(1);
+}
+
+#[test]
 fn a_copy_may_overwrite_one_that_held_only_the_header() {
     let folder = Folder::new("event,f\nclose,first\n");
     let mut run = folder.follow("");
@@ -464,7 +500,10 @@ fn a_resumed_run_finds_what_logrotate_has_moved() {
     for scheme in SCHEMES.iter().filter(|_| has_logrotate()) {
         for header in ["", "event,f\n"] {
             let folder = Folder::new(&format!("{header}close,first\n"));
-            let rotate = || (folder.logrotate(scheme), folder.append("app.log", header));
+            let rotate = || {
+                folder.logrotate(scheme);
+                folder.append("app.log", header);
+            };
             let mut run = folder.follow(" --checkpoint saved");
             rotate();
             for files in ["a", "b c"] {

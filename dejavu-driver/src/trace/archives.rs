@@ -50,10 +50,12 @@ impl Archive {
         if let [index @ ..=GREATEST_INDEX] = self.stamp.numbers[..] { Some(index) } else { None }
     }
 
-    /// `app-2.log` may be another program's log, but `app.log.2` and `app-2024-05-01.log` are none.
+    /// `app-2.log` may be another program's log, but `app.log.2`, `app-2.log.gz` and
+    /// `app-2024-05-01.log` are none.
     pub fn is_certain(&self) -> bool {
-        let Stamp { numbers, is_suffix, .. } = &self.stamp;
-        *is_suffix || numbers[0] >= if numbers.len() == 1 { 19_700_101 } else { 1970 }
+        let numbers = &self.stamp.numbers;
+        let is_date = numbers[0] >= if numbers.len() == 1 { 19_700_101 } else { 1970 };
+        self.stamp.is_suffix || self.is_compressed || is_date
     }
 
     /// Whether one way of rotating has named both.

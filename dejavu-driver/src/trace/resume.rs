@@ -1,4 +1,4 @@
-//! Finds a checkpoint's place in the files of a trace, and in those that rotation has made of the last.
+//! Finds a checkpoint's place in the files of a trace, or in the archives of the last.
 
 use super::archives::{self, Archive, has_holes, later_than};
 use super::csv::Dialect;
@@ -80,16 +80,14 @@ impl<'s, 'a> Search<'s, 'a> {
         let archive =
             |path| archives.iter().find(|it| is_same_file(path, &it.path).unwrap_or(false));
         let named = Vec::from_iter(paths.iter().map(archive));
-        let mut new = Vec::new();
-        if let Some(landmark) = state.landmark {
-            let since = landmark.since(archives, log);
-            let is_vouched_for = |it| named.contains(&Some(it)) && it.modified > landmark.modified;
-            new.extend(
-                archives
-                    .iter()
-                    .filter(|&it| since.contains(it) || !it.is_certain() && is_vouched_for(it)),
-            );
-        }
+        let since = state.landmark.map_or(Vec::new(), |landmark| landmark.since(archives, log));
+        // A doubtful name counts if the user has given it.
+        let is_vouched_for = |it: &Archive| {
+            let is_later = state.landmark.is_some_and(|landmark| it.modified > landmark.modified);
+            is_later && !it.is_certain() && named.contains(&Some(it))
+        };
+        let is_new = |it: &&Archive| since.contains(it) || is_vouched_for(it);
+        let mut new = Vec::from_iter(archives.iter().filter(is_new));
         // Copies of a file that was not truncated have nothing that it lacks.
         if new.iter().all(|it| Handle::from_path(log).is_ok_and(|log| is_start_of(it.open(), &log)))
         {
@@ -102,11 +100,10 @@ impl<'s, 'a> Search<'s, 'a> {
     /// Reads past `prefix` in the likeliest file that starts with it.
     fn find(&mut self, prefix: Prefix) -> Result<Option<Reader>, Error> {
         let (paths, FileState { index, landmark, .. }) = (&self.context.options.paths, self.state);
-        let mut files = Vec::from_iter(
-            (0..paths.len()).filter(|&it| is_file(&paths[it]) || is_stdin(&paths[it])),
-        );
-        files
-            .sort_by_key(|&file| (landmark.is_some() && self.named[file].is_some(), file != index));
+        let can_be_reread = |&file: &usize| is_file(&paths[file]) || is_stdin(&paths[file]);
+        let is_archived = |file: usize| landmark.is_some() && self.named[file].is_some();
+        let mut files = Vec::from_iter((0..paths.len()).filter(can_be_reread));
+        files.sort_by_key(|&file| (is_archived(file), file != index));
         let named = files.iter().map(|&file| (Some(file), self.named[file]));
         let as_archive = |it| (self.named.iter().position(|&named| named == Some(it)), Some(it));
         // The file may no longer be the last one named.
@@ -129,7 +126,7 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(None)
     }
 
-    /// Whether the trace goes on from `archive` through the later ones, and not through the named files.
+    /// Whether the trace goes on through the archives after this one, rather than the named files.
     fn leads_to_log(&self, archive: &Archive, file: Option<usize>) -> bool {
         let (later, last) = (later_than(archive, self.archives), self.named.len() - 1);
         let at = file.unwrap_or(if self.state.is_last { last } else { self.state.index });

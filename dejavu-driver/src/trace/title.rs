@@ -76,9 +76,10 @@ pub fn refuse_title(fields: &[&str], is_spaced: bool, line: u64) -> Result<(), E
 pub fn doubt(fields: &[&str], line: u64) -> Option<Error> {
     let name = fields[0];
     let is_identifier = name.starts_with(char::is_alphabetic) && !name.contains(' ');
-    let is_heading = fields.len() == 1
-        && name.starts_with(char::is_uppercase)
-        && name.chars().skip(1).all(char::is_lowercase);
+    let is_capitalised = |word: &&str| {
+        word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
+    };
+    let is_heading = fields.iter().filter(|field| !field.is_empty()).all(is_capitalised);
     let is_header = COLUMN_TITLES.split(' ').any(|title| title.eq_ignore_ascii_case(name))
         && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
     (!is_identifier && !is_divider(name) || is_heading || is_header).then(|| {

@@ -135,9 +135,14 @@ impl Watch {
         if !has_changed || read.length > COMPARED / 2 {
             return Ok(false);
         }
-        let new = self.landmark.since(&archives::beside(&self.log, None), &self.log);
-        Ok(new.iter().any(|it| !is_start_of(it.open(), file))
-            && (read.head.is_empty() || read.find_copy(&new, self.intact()).is_some()))
+        let archives = archives::beside(&self.log, None);
+        let new = self.landmark.since(&archives, &self.log);
+        let has_restarted = new.iter().any(|it| !is_start_of(it.open(), file))
+            && (read.head.is_empty() || read.find_copy(&new, self.intact()).is_some());
+        if !new.is_empty() && archives::have_moved(&archives, &self.log) {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        Ok(has_restarted)
     }
 
     fn after_truncation(&self, file: &Handle, read: &Fingerprint) -> io::Result<Rotation> {
@@ -158,7 +163,7 @@ impl Watch {
         };
         // If any file starts with the text, this may be the copy of a later one.
         let may_be_later = read.is_in(file)?
-            && (new.first().is_some_and(|first| first != own)
+            && (new.first().is_some_and(|first| first.open().is_err())
                 || self.has_lapsed() && self.landmark.has_expired(&archives, &self.log));
         let rotation = self.after(own.clone(), &archives);
         let gap = rotation.gap.or(may_be_later.then_some(MISSING));
@@ -168,19 +173,19 @@ impl Watch {
     fn after_renaming(&self, file: &Handle) -> io::Result<Rotation> {
         let moved_to = os::path_of(file.as_file());
         let archives = archives::beside(&self.log, moved_to.as_deref().and_then(Path::parent));
-        let (start, modified) = (head(seek(file, 0)?)?, file.as_file().metadata()?.modified()?);
+        let start = head(seek(file, 0)?)?;
+        let mut between = self.landmark.since(&archives, &self.log);
         let is_same = |it: &&Archive| Handle::from_path(&it.path).is_ok_and(|other| other == *file);
-        // Compression keeps the time of the last write, which has to do for an unknown format.
+        // logrotate gives a compressed file the time that it found before the last writes.
         let is_packed = |it: &&Archive| {
             it.is_compressed
-                && it.modified >= self.modified
-                && (starts_like(it, &start) || it.modified == modified && it.open().is_err())
+                && (between.contains(it) || it.modified >= self.modified)
+                && (starts_like(it, &start) || it.open().is_err())
         };
         if let Some(own) = archives.iter().find(is_same).or_else(|| archives.iter().find(is_packed))
         {
             return Ok(self.after(own.clone(), &archives));
         }
-        let mut between = self.landmark.since(&archives, &self.log);
         between.retain(|it| it.modified >= self.modified);
         let has_twin = moved_to.is_some_and(|it| archives::has_twin(&it, &self.log, self.modified));
         let gap = (self.has_lapsed() || !between.is_empty() || has_twin).then_some(MISSING);

@@ -226,7 +226,7 @@ fn a_first_event_need_not_be_the_specs() {
 #[test]
 fn a_first_row_that_may_be_a_title_is_warned_of_unless_its_name_recurs() {
     let messages = |text: String| Setup::new("t.csv", text, "").run().err;
-    for row in ["action,file", "Report", "Audit log,May 2024", "2024,all"] {
+    for row in ["action,file", "Report", "Details,,Values", "Audit log,May 2024", "2024,all"] {
         let warning = messages(format!("{row}\n{CLEAN}"));
         assert!(warning.starts_with("warning: t.csv:1: ") && warning.contains("--skip-rows 1"));
         assert_eq!(messages(format!("{row}\n{CLEAN}{row}\n")), "");
