@@ -1,6 +1,9 @@
 //! Numbers, times and the letter case of booleans.
 
-use dejavu_runtime::{Cell, Context, Number, Property, Time, TimeError, Type, Value};
+use dejavu_runtime::{
+    Cell, Context, End, Extremum, Number, Property, SortedIndex, Table, Time, TimeError, Type,
+    Value,
+};
 
 fn less(a: &str, b: &str) -> bool {
     dejavu_runtime::less(&Cell::number(a), &Cell::number(b))
@@ -58,7 +61,16 @@ fn cells_keep_the_order_and_the_spelling_of_numbers() {
         let (order, cells) =
             (Number::parse(&a).cmp(&Number::parse(&b)), [&a, &b].map(|it| Cell::number(it)));
         assert_eq!((less(&a, &b), at_most(&a, &b)), (order.is_lt(), order.is_le()), "{a} {b}");
-        assert_eq!(order.then(cells[0].cmp(&cells[1])), cells[0].cmp(&cells[1]), "{a} {b}");
+        let index = SortedIndex::new(0, &[], Some(0));
+        let mut table = Table::new(&[Type::Number]).sorted(index);
+        let mut least = Extremum::new(&[Type::Number], &[], 0, End::Least);
+        for cell in &cells {
+            table.insert(&[cell]);
+            least.insert(&[cell]);
+        }
+        assert_eq!(table.end(index, &[], End::Least), least.rows(&[]), "{a} {b}");
+        let first = least.rows(&[])[0].values::<1>()[0];
+        assert!(order.is_eq() || first == &*cells[usize::from(order.is_gt())], "{a} {b}");
         assert_eq!(Type::Number.text(&cells[0]), a);
     }
     ["", "x\0y", "\x7f"].iter().for_each(|it| assert_eq!(Type::Number.text(&Cell::number(it)), it));

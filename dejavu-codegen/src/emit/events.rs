@@ -108,9 +108,7 @@ impl<'a> Methods<'a> {
                     (&mut parsed, quote!(Cell::number(#value)))
                 }
                 Operand::Step(Type::Step) => (&mut steps, quote!(Cell::step(#step))),
-                Operand::Step(Type::Number) => {
-                    (&mut steps, quote!(Cell::number(&Value::from(#step))))
-                }
+                // In decimal it is a plain number, and so a cell of either type.
                 _ => (&mut steps, quote!(Value::from(#step))),
             };
             before.extend(quote!(let #ident = &*#value;));

@@ -4,7 +4,7 @@ use super::items::{Items, string};
 use super::shared::{Method, Piece};
 use dejavu_planner::plan::{Local, Operand, RelationId};
 use dejavu_planner::{Plan, UniqueNames};
-use dejavu_runtime::Type;
+use dejavu_runtime::{Type, spelling};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use proc_macro2::{Ident, TokenStream};
@@ -116,6 +116,7 @@ impl<'a, 'p> Scope<'a, 'p> {
     pub(super) fn operand(&mut self, operand: &Operand) -> TokenStream {
         let name = match operand {
             Operand::Constant(text, Type::Text) => return string(text),
+            Operand::Constant(cell, _) if spelling(cell) == cell => return string(cell),
             Operand::Constant(cell, _) => return self.items.number(cell).into_token_stream(),
             Operand::Argument(position, Type::Text) => &mut self.arguments[*position],
             Operand::Argument(..) | Operand::Step(_) => &mut self.cells[operand],

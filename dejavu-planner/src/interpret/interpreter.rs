@@ -36,10 +36,15 @@ impl Interpreter {
                 return Err(EventError::arity(&signature.name, signature.parameters.len(), values));
             }
             cells.compute(&event.cells, values, machine.context.clock.steps().saturating_add(1));
+            let arguments = Arguments { values, cells };
             for (position, when) in &event.numbers {
-                if machine.holds(when, Arguments { values, cells }) {
+                if machine.holds(when, arguments) {
                     let parameter = &signature.parameters[*position];
-                    EventError::unless_number(&signature.name, parameter, cells.number(*position))?;
+                    EventError::unless_number(
+                        &signature.name,
+                        parameter,
+                        arguments.number(*position),
+                    )?;
                 }
             }
             (concerned, ops) = (&event.concerns, &event.ops);

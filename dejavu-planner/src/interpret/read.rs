@@ -27,17 +27,17 @@ pub(super) struct Reader<'a, 'c> {
 /// The cells that are computed from the current event.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
-    /// By position in the event.
-    numbers: Vec<Cell>,
-    step: Cell,
-    /// For sets, which hold only text.
-    step_as_text: (Text, Cell),
+    /// By position in the event. A plain number is its own cell.
+    numbers: Vec<Option<Text>>,
+    step: Text,
+    /// For sets, which hold only text. It is a plain number.
+    step_as_text: Text,
 }
 
 impl Cells {
     pub(super) fn new(plan: &Plan) -> Self {
         let widest = plan.signature.events.iter().map(|event| event.parameters.len()).max();
-        Self { numbers: vec![Cell::default(); widest.unwrap_or(0)], ..Self::default() }
+        Self { numbers: vec![None; widest.unwrap_or(0)], ..Self::default() }
     }
 
     #[inline]
@@ -45,20 +45,15 @@ impl Cells {
         for operand in wanted {
             match *operand {
                 Operand::Argument(position, _) => {
-                    self.numbers[position] = Cell::number(values[position])
+                    self.numbers[position] = match Cell::number(values[position]) {
+                        Cell::Plain(_) => None,
+                        Cell::Ranked(cell) => Some(cell),
+                    }
                 }
-                Operand::Step(Type::Step) => self.step = Cell::step(step),
-                _ => {
-                    self.step_as_text =
-                        (step.to_compact_string(), Cell::number(&step.to_compact_string()))
-                }
+                Operand::Step(Type::Step) => self.step = (*Cell::step(step)).into(),
+                _ => self.step_as_text = step.to_compact_string(),
             }
         }
-    }
-
-    #[inline]
-    pub(super) fn number(&self, position: usize) -> &str {
-        &self.numbers[position]
     }
 }
 
@@ -74,17 +69,21 @@ impl<'a> Arguments<'a> {
     pub(super) fn value(self, operand: &'a Operand) -> &'a str {
         match operand {
             Operand::Argument(position, Type::Text) => self.values[*position],
-            Operand::Argument(position, _) => self.cells.number(*position),
+            Operand::Argument(position, _) => self.number(*position),
             _ => self.rare_value(operand),
         }
+    }
+
+    #[inline]
+    pub(super) fn number(self, position: usize) -> &'a str {
+        self.cells.numbers[position].as_deref().unwrap_or(self.values[position])
     }
 
     fn rare_value(self, operand: &'a Operand) -> &'a str {
         match operand {
             Operand::Constant(cell, _) => cell,
             Operand::Step(Type::Step) => &self.cells.step,
-            Operand::Step(Type::Text) => &self.cells.step_as_text.0,
-            Operand::Step(Type::Number) => &self.cells.step_as_text.1,
+            Operand::Step(_) => &self.cells.step_as_text,
             _ => unreachable!("only a search binds values"),
         }
     }

@@ -1,7 +1,6 @@
 //! The numbers that stand for values in sets.
 
 use super::runs::UNSEEN;
-use crate::cell::Cell;
 use crate::value::Text;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -18,7 +17,7 @@ pub struct Codes {
     pub(super) free: Vec<u32>,
     pub(super) next_sweep: usize,
     /// The values that an ordering has looked at, so that none is parsed twice.
-    pub(super) numbers: HashMap<u32, Cell>,
+    pub(super) numbers: HashMap<u32, Text>,
 }
 
 const FIRST_SWEEP: usize = 1024;

@@ -40,7 +40,7 @@ impl Set {
         let mut numbers = std::mem::take(&mut codes.numbers);
         for slot in operands.iter().filter_map(|operand| operand.slot()) {
             for (code, value) in self.known_in(slot, codes) {
-                numbers.entry(code).or_insert_with(|| Cell::number(value));
+                numbers.entry(code).or_insert_with(|| (*Cell::number(value)).into());
             }
         }
         codes.numbers = numbers;
