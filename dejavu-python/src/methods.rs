@@ -189,7 +189,7 @@ impl Engine {
         self.lock().ledger.summary().properties
     }
 
-    /// Whether events were judged, and the spec mentions none of them.
+    /// Whether events were judged, and none exercised a property.
     #[getter]
     fn is_vacuous(&self) -> bool {
         let summary = self.lock().ledger.summary();

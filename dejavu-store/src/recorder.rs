@@ -208,10 +208,12 @@ impl Recorder {
              ended_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ?",
             (status, error, bad_events, gaps, matches!(ending, Ending::Vacuous(_)), self.run),
         )?;
-        for (check, (_, total)) in self.checks.iter().zip(&summary.properties) {
+        for (at, (check, (_, total))) in self.checks.iter().zip(&summary.properties).enumerate() {
             let update =
-                "UPDATE checks SET earlier_violations = max(? - violations, 0) WHERE id = ?";
-            transaction.prepare_cached(update)?.execute((total.cast_signed(), check))?;
+                "UPDATE checks SET earlier_violations = max(? - violations, 0), exercised = ?
+                          WHERE id = ?";
+            let values = (total.cast_signed(), summary.is_exercised(at), check);
+            transaction.prepare_cached(update)?.execute(values)?;
         }
         transaction.execute("DELETE FROM event_counts WHERE run_id = ?", [self.run])?;
         let listed = summary.counts.iter().map(|it| (Some(&it.name), it.count, it.in_spec));

@@ -5,12 +5,13 @@ import runpy
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from pydejavu import _native
 from pydejavu.core.monitor import Monitor, event, parser
-from pydejavu.errors import DejaVuError
+from pydejavu.errors import DejaVuError, ResultFileWarning
 
 PASSED, VIOLATED, FAILED, INTERRUPTED = 0, 1, 2, 130
 
@@ -38,9 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--stats", type=boolean, nargs="?", const=True, default=False, help="print each violation"
     )
     options.add_argument(
-        "--allow-vacuous", action="store_true", help="pass a trace with none of the spec's events"
+        "--allow-vacuous", action="store_true", help="pass a trace that exercises no property"
     )
     given = options.parse_args(arguments)
+    # Whoever started this run will read `output/resultFile`, so no other name will do.
+    warnings.simplefilter("error", ResultFileWarning)
     try:
         return _check(given.qtl, given.trace, given.operational, given.stats, given.allow_vacuous)
     except KeyboardInterrupt:
@@ -65,7 +68,7 @@ def _check(
             raise DejaVuError("the spec has no property, so there is nothing to check")
         if not run and not any(run.counts.values()):
             raise DejaVuError(
-                "none of the spec's events occurs in the trace\n"
+                "none of the spec's events occurs in the trace, or none that a property mentions\n"
                 "  hint: if such a trace is expected, pass --allow-vacuous"
             )
         monitor.end()

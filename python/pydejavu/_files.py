@@ -2,16 +2,20 @@
 
 import contextlib
 import itertools
+import os
+import warnings
 import weakref
 from collections import Counter
 from pathlib import Path
 
 from pydejavu._native import Engine
 from pydejavu.core.verify import Verify
+from pydejavu.errors import DejaVuError, ResultFileWarning
 
 # Which monitor of this process has locked each result file.
 _writers: "weakref.WeakValueDictionary[Path, Verify]" = weakref.WeakValueDictionary()
 _moves: Counter[Path] = Counter()
+_claims = itertools.count(1)
 
 
 def claim_result_file(output: Path, monitor: Verify, engine: Engine) -> None:
@@ -25,15 +29,25 @@ def claim_result_file(output: Path, monitor: Verify, engine: Engine) -> None:
             earlier = b"".join(itertools.islice(file, sum(count for _, count in engine.counts)))
         if (writer := _writers.get(path)) is not None:
             _move_aside(path, writer)
-    engine.open_results(path, earlier)
+    try:
+        engine.open_results(path, earlier)
+    except DejaVuError as error:
+        # The workers of a pool share a directory, and none may spoil the results of another.
+        warnings.warn(str(error), ResultFileWarning, stacklevel=2)
+        path = output / f"resultFile.process-{os.getpid()}-{next(_claims)}"
+        engine.open_results(path, earlier)
+        _remove_later_unless_grown(path, monitor)
     _writers[path] = monitor
 
 
 def _move_aside(path: Path, writer: object) -> None:
     _moves[path] += 1
-    aside = path.replace(path.with_suffix(f".{_moves[path]}"))
+    _remove_later_unless_grown(path.replace(path.with_suffix(f".{_moves[path]}")), writer)
+
+
+def _remove_later_unless_grown(path: Path, writer: object) -> None:
     # A monitor that was merely replaced, as when a notebook's cell runs again, leaves no file.
-    weakref.finalize(writer, _remove_unless_grown, aside, aside.stat().st_size).atexit = False
+    weakref.finalize(writer, _remove_unless_grown, path, path.stat().st_size).atexit = False
 
 
 def _remove_unless_grown(path: Path, size: int) -> None:

@@ -152,7 +152,7 @@ class Run:
     only: Property | None = field(default=None, repr=False)
     #: The places at which input may have been lost.
     gaps: int = 0
-    #: Whether `error` is that the trace has none of the spec's events.
+    #: Whether `error` is that the trace exercised no property.
     vacuous: bool = False
 
     @classmethod

@@ -7,6 +7,10 @@ class DejaVuError(RuntimeError):
     """The base of all of them."""
 
 
+class ResultFileWarning(DejaVuError, RuntimeWarning):
+    """A monitor cannot have `output/resultFile`, and writes its results under another name."""
+
+
 class SpecError(DejaVuError):
     """A spec does not compile. The text shows each fault in its source, and `messages` has the
     first line of each."""

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from specs import FILES, TIMED
 
-from pydejavu import DejaVuError, EventError, Monitor, SpecError
+from pydejavu import EventError, Monitor, SpecError
 
 
 def test_step_gives_a_verdict_with_bindings():
@@ -130,9 +130,10 @@ def test_a_result_file_has_one_writer(write):
         other.stdin.write(b"close,a\n")
         other.stdin.flush()
         assert b"violated" in other.stdout.readline()
-        with pytest.raises(DejaVuError, match=r"resultFile.*another run is using it"):
-            Monitor(FILES)
+        with pytest.warns(RuntimeWarning, match=r"resultFile.*another run is using it"):
+            Monitor(FILES).verify(["open,a", "close,b"])
     assert results.read_text() == "1\n"
+    assert [path.read_text() for path in results.parent.glob("resultFile.process-*")] == ["2\n"]
 
 
 def test_a_monitor_that_is_only_half_kept_still_makes_way():

@@ -24,7 +24,8 @@ fn a_new_property_is_refused_or_starts_afresh() {
     refused.gives(2, "--allow-new-properties");
     assert_eq!(folder.read("checkpoint"), saved);
 
-    let run = folder.check(&both, HEAD, "--allow-new-properties");
+    let run = folder.check(&both, HEAD, "--allow-new-properties --report page.html");
+    assert!(String::from_utf8(folder.read("page.html")).unwrap().contains(">Not exercised<"));
     run.gives(1, "starting afresh, with no history: `readable`\n")
         .gives(1, "readable not exercised");
     let run = folder.check(&both, WHOLE, "").gives(1, "2 errors");

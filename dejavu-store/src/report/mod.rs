@@ -71,7 +71,6 @@ struct Run {
     axis: Axis,
     bad_events: i64,
     gaps: i64,
-    is_vacuous: bool,
 }
 
 struct Property {
@@ -89,24 +88,26 @@ impl Page {
     fn read(connection: &Connection, id: Option<i64>) -> Result<Self> {
         let run = Run::read(connection, id)?.ok_or(Cause::NoRun(id))?;
         let mut query = connection.prepare(
-            "SELECT checks.id, name, text, violations, earlier_violations
+            "SELECT checks.id, name, text, violations, earlier_violations, checks.*
              FROM checks JOIN properties ON properties.id = property_id
              WHERE run_id = ? ORDER BY violations + earlier_violations = 0, checks.id",
         )?;
-        let checks = query.query_map([run.id], |row| row.try_into())?;
-        let checks: Vec<(i64, String, String, i64, i64)> = checks.collect::<Result<_, _>>()?;
-        let share = TABLE_ROWS / checks.iter().filter(|check| check.3 > 0).count().max(1);
+        let checks = query.query_map([run.id], |row| {
+            // Version 1 of the store lacks this column, and a run sets it when it ends.
+            Ok((row.try_into()?, row.get("exercised").ok()))
+        })?;
+        let checks: Vec<((i64, String, String, i64, i64), _)> = checks.collect::<Result<_, _>>()?;
+        let share = TABLE_ROWS / checks.iter().filter(|(check, _)| check.3 > 0).count().max(1);
         let (mut properties, mut rows) = (Vec::new(), Vec::new());
         let events = Events::read(connection, run.id)?;
         let unexercised = events.unexercised(&run.spec);
-        for (check, name, text, violations, earlier_violations) in checks {
+        for ((check, name, text, violations, earlier_violations), is_exercised) in checks {
             let offenders = offenders::read(connection, check)?;
             let firsts = offenders.iter().flat_map(|it| &it.worst).map(|it| it.first_verdict);
             rows.extend(rows::read(connection, check, share, &firsts.collect::<Vec<_>>())?);
             properties.push(Property {
-                is_exercised: !(run.is_vacuous
-                    || events.is_vacuous()
-                    || unexercised.contains(&name)),
+                is_exercised: is_exercised
+                    .unwrap_or_else(|| !events.is_vacuous() && !unexercised.contains(&name)),
                 name,
                 text: show::lines(&text),
                 violations,
@@ -196,7 +197,6 @@ impl Run {
                 axis: Axis::new(row.get("first_event")?, row.get("last_event")?),
                 bad_events,
                 gaps,
-                is_vacuous,
             })
         });
         Ok(run.optional()?)

@@ -181,7 +181,7 @@ class Monitor:
             on_violation: Gets each violation as it is found.
             keep_violations: Whether the result lists them. By default, unless `on_violation` does.
             fail_fast: Stops after the first event that violates a property.
-            allow_vacuous: Lets the run pass although none of the spec's events has come.
+            allow_vacuous: Lets the run pass although it has exercised no property.
             store: A verdict store to add this run to. `store_all` adds satisfied verdicts too.
             options: The reading options of `dejavu check`, such as `timed=True`.
         """
