@@ -523,6 +523,86 @@ fn a_resumed_run_finds_what_logrotate_has_moved() {
     }
 }
 
+/// Each case is a script, in which `check FILES: CLOSED` resumes a run and says what it judges.
+#[test]
+fn a_resumed_run_is_not_misled_by_copies_and_neighbours() {
+    let cases = [
+        // A backup beside the file that was rotated.
+        "cp app.log app.log.20200101; app.log + c; mv app.log app.log.1; app.log + d; check app.log: c d",
+        // A copy, and then a rotation.
+        "app.log + c; cp app.log app.log.2; app.log + d; cp app.log app.log.1; rm app.log; app.log + e; \
+         check app.log: c d e",
+        // A backup of lines that were then mended.
+        "cp app.log mended; app.log + old; mv app.log app.log.1; mended + c; mv mended app.log; \
+         check app.log: c",
+        "app-2024-05-01.log + stranger; app.log + c; check app.log: c",
+        // Each export is also kept under its date.
+        "cp app.log app-2024-05-01.log; rm app.log; app.log + c; cp app.log app-2024-05-02.log; \
+         check app.log: c",
+        "mv app.log old/app.log.2; old/app.log.1 + c; app.log + d; check old/app.log.2 app.log: c d",
+        // The oldest of several files goes, while the checkpoint is at the start of an empty one.
+        "app.log + c; touch monday; check app.log monday: c; monday + d; tuesday + e; \
+         check monday tuesday: d e",
+        "mv app.log app.log.1; app.log-20240501 + lost; app.log + c; lose app.log: c",
+    ];
+    for case in cases {
+        let folder = Folder::new("close,a\nclose,b\n");
+        fs::create_dir(folder.path("old")).unwrap();
+        for step in format!("check app.log: a b; {case}").split("; ") {
+            match Vec::from_iter(step.split(' '))[..] {
+                [file, "+", closed] => folder.append(file, &format!("close,{closed}\n")),
+                [verb @ ("check" | "lose"), ..] => {
+                    let (files, closed) = step[verb.len() + 1..].split_once(": ").unwrap();
+                    let mut run = folder.start(&format!("{files} --checkpoint saved"));
+                    let status = run.child.wait().unwrap().code();
+                    assert_eq!(status, Some(if verb == "check" { 1 } else { 2 }), "{case}");
+                    run.expect(closed);
+                    assert_eq!(run.lines.iter().next(), None, "{case}");
+                }
+                ref words => {
+                    let mut command = Command::new(words[0]);
+                    assert!(
+                        command
+                            .args(&words[1..])
+                            .current_dir(&folder.0)
+                            .status()
+                            .unwrap()
+                            .success()
+                    );
+                }
+            }
+            // Files are told apart by their times too, which advance in ticks.
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+#[test]
+fn a_backup_and_a_stranger_beside_a_followed_file_are_no_rotation() {
+    let folder = Folder::new("close,first\n");
+    let run = folder.follow("");
+    fs::copy(folder.path("app.log"), folder.path("app.log.1")).unwrap();
+    folder.append("app-2024-05-01.log", "close,stranger\n");
+    folder.append("app.log", "close,a\n");
+    run.expect("a");
+    run.end(1);
+}
+
+#[test]
+fn a_backup_is_not_taken_for_the_copy_that_came_with_the_truncation() {
+    let folder = Folder::new("close,first\n");
+    let mut run = folder.follow("");
+    run.while_stopped(|_| {
+        fs::copy(folder.path("app.log"), folder.path("app.log.20200101")).unwrap();
+        thread::sleep(Duration::from_millis(20));
+        folder.append("app.log", "close,a\n");
+        folder.copy_and_truncate("app.log.1");
+        folder.append("app.log", "close,b\n");
+    });
+    run.expect("a b");
+    run.end(1);
+}
+
 #[test]
 fn a_signal_that_leaves_lines_in_a_renamed_file_is_no_pass() {
     let folder = Folder::new("close,first\n");

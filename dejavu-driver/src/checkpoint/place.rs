@@ -8,6 +8,7 @@ use std::time::SystemTime;
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlace {
     file: usize,
+    name: Option<u32>,
     is_last: bool,
     landmark: Option<StoredLandmark>,
     earlier_title: Option<u32>,
@@ -31,6 +32,7 @@ impl From<Place> for StoredPlace {
         let pair = |prefix: Prefix| (prefix.length, prefix.checksum);
         Self {
             file: file.index,
+            name: file.name,
             is_last: file.is_last,
             landmark: file.landmark.map(|Landmark { modified, start, created, index }| {
                 StoredLandmark { modified, start: start.map(pair), created, index }
@@ -46,14 +48,14 @@ impl From<Place> for StoredPlace {
 
 impl From<StoredPlace> for Place {
     fn from(stored: StoredPlace) -> Self {
-        let StoredPlace { file: index, is_last, earlier_title, .. } = stored;
+        let StoredPlace { file: index, name, is_last, earlier_title, .. } = stored;
         let prefix = |(length, checksum)| Prefix { length, checksum };
         let landmark = stored.landmark.map(|StoredLandmark { modified, start, created, index }| {
             Landmark { modified, start: start.map(prefix), created, index }
         });
         let header = stored.header.map(|(separator, checksum)| HeaderId { separator, checksum });
         Self {
-            file: FileState { index, is_last, landmark, earlier_title, header },
+            file: FileState { index, name, is_last, landmark, earlier_title, header },
             prefix: stored.prefix.map(prefix),
             clock: Clock { last: stored.last_time, lost: stored.lost_time },
         }

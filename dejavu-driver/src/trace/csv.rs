@@ -384,7 +384,8 @@ fn whole_line<'t>(text: &'t str, last: bool, cursor: &Cursor) -> Option<&'t str>
 
 fn lost_header() -> Error {
     Error::bad_event("this file has no header, and the one that the checkpoint was read by is gone")
-        .with_hint("name a file with that header before this one; it need have no other line")
+        .with_hint("name a file with just that header before this one; to read the rows by position, put a \
+             line `event` above them")
 }
 
 fn is_header(fields: &[&str], emitter: &mut Emitter<'_, '_>) -> bool {

@@ -137,11 +137,8 @@ impl<'a> Trace<'a> {
             }
             let next = followed.take_if(|_| file == last);
             let mut next = next.map_or_else(|| Reader::open(&self.context, file), Ok)?;
-            if are_one_log(&options.paths[file - 1], &options.paths[file], &options.paths[last]) {
-                next.continue_from(&reader);
-            } else {
-                next.come_after(&reader);
-            }
+            let paths = &options.paths;
+            next.come_after(&reader, are_one_log(&paths[file - 1], &paths[file], &paths[last]));
             reader = next;
         }
     }

@@ -5,6 +5,7 @@ use same_file::Handle;
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::time::SystemTime;
 
 /// How many bytes at each end of a text stand for it.
@@ -68,6 +69,25 @@ pub fn is_start_of(copy: io::Result<impl Read>, file: &Handle) -> bool {
         io::Result::Ok(first(seek(file, 0)?, copy.len() as u64)? == copy)
     };
     compare().unwrap_or(false)
+}
+
+/// The archives, oldest first, whose whole text is the start of a later file: the next of their
+/// series, or one with another kind of name. They were copied from a log that was not truncated.
+pub fn copies<'a>(archives: &[&'a Archive], log: &Path) -> Vec<&'a Archive> {
+    let start = |it: &&Archive| it.open().and_then(|it| first(it, COMPARED)).ok();
+    let files = Vec::from_iter(archives.iter().copied().zip(archives.iter().map(start)));
+    let log = File::open(log).and_then(|it| first(it, COMPARED)).ok();
+    let is_copy = |at: usize| {
+        let (archive, Some(text)) = &files[at] else { return false };
+        let next = files[at + 1..].iter().find(|(it, _)| it.is_named_like(archive));
+        let others = files.iter().filter(|(it, _)| {
+            !it.is_named_like(archive)
+                && (it.modified, &it.path) > (archive.modified, &archive.path)
+        });
+        let mut later = others.map(|it| &it.1).chain([next.map_or(&log, |it| &it.1)]).flatten();
+        later.any(|it| it.starts_with(text))
+    };
+    (0..files.len()).filter(|&at| is_copy(at)).map(|at| files[at].0).collect()
 }
 
 fn first(bytes: impl Read, length: u64) -> io::Result<Vec<u8>> {

@@ -57,8 +57,8 @@ impl Landmark {
         let is_later = |it: &Archive| {
             it.modified > self.modified || it.modified == self.modified && self.start.is_none()
         };
-        let others =
-            archives.iter().filter(|it| found.is_none_or(|found| !it.is_named_like(found)));
+        let is_apart = |it: &&Archive| found.is_none_or(|found| !it.is_named_like(found));
+        let others = archives.iter().filter(is_apart).filter(|it| !self.is(it, log));
         new.extend(others.filter(|it| it.is_certain() && is_later(it)).cloned());
         new
     }

@@ -3,6 +3,7 @@
 use super::clock::Clock;
 use super::landmark::Landmark;
 use crate::results::Prefix;
+use std::path::Path;
 
 #[derive(Clone, Debug, Default)]
 pub struct Position {
@@ -38,6 +39,8 @@ impl Place {
 pub struct FileState {
     /// The file's position among the paths.
     pub index: usize,
+    /// The checksum of its name. The position shifts when an earlier file is no longer named.
+    pub name: Option<u32>,
     /// Whether it was the last of them, which rotation may move.
     pub is_last: bool,
     /// The newest archive before it, if it was the last.
@@ -46,6 +49,10 @@ pub struct FileState {
     pub earlier_title: Option<u32>,
     /// The header that its rows need. It may stand in an earlier file.
     pub header: Option<HeaderId>,
+}
+
+pub fn name_checksum(path: &Path) -> u32 {
+    crc32fast::hash(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
 /// Enough to know a header again.

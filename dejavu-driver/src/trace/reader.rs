@@ -9,7 +9,7 @@ use super::format::{format_of_name, starts_as_json};
 use super::input::{Fill, Input, is_stdin};
 use super::json;
 use super::landmark::Landmark;
-use super::position::{FileState, Place, Position};
+use super::position::{FileState, Place, Position, name_checksum};
 use super::split::line_end;
 use super::title::Title;
 use crate::error::{Error, cannot};
@@ -107,14 +107,21 @@ impl Reader {
     }
 
     /// Reads this file as the rest of `earlier`, whose title and header it may lack.
-    pub fn continue_from(&mut self, earlier: &Self) {
+    fn continue_from(&mut self, earlier: &Self) {
         self.inherit(earlier.title.passed_on(), earlier.dialect());
         self.timed |= earlier.timed;
     }
 
-    /// Reads this file as one of its own, after `earlier`.
-    pub fn come_after(&mut self, earlier: &Self) {
-        self.csv.set_earlier(earlier.dialect());
+    /// Reads this file after the one that is named before it.
+    pub fn come_after(&mut self, earlier: &Self, is_one_log: bool) {
+        // A file with nothing but a header is named to supply it.
+        let is_header = earlier.dialect().is_some_and(|it| it.header_id().is_some())
+            && earlier.cursor.line + earlier.cursor.skip <= 2;
+        if is_one_log || is_header {
+            self.continue_from(earlier);
+        } else {
+            self.csv.set_earlier(earlier.dialect());
+        }
     }
 
     /// Takes over the title and dialect of the file before, which a checkpoint may have kept.
@@ -144,6 +151,7 @@ impl Reader {
         let prefix = (!self.input.is_pipe()).then_some(self.prefix);
         let file = FileState {
             index: self.file,
+            name: Some(name_checksum(&context.options.paths[self.file])),
             is_last: self.file + 1 == context.options.paths.len(),
             landmark: self.follower().map(Follower::landmark).or(self.landmark),
             earlier_title: self.title.earlier,
@@ -160,17 +168,25 @@ impl Reader {
         format!("{}:{}", printable(&self.name), self.cursor.line)
     }
 
-    /// Reads as much text as `prefix` has, and returns whether it is the same. Going through the
-    /// rows again finds the separator, the header and the line just as they were.
-    pub fn replay(&mut self, context: &mut Context<'_>, prefix: Prefix) -> Result<bool, Error> {
-        let mut ignore = |_: &Event<'_>| Ok(Flow::Continue);
+    /// Reads as much text as `prefix` has, and if it is the same, counts its events. Going through
+    /// the rows again finds the separator, the header and the line just as they were.
+    pub fn replay(
+        &mut self,
+        context: &mut Context<'_>,
+        prefix: Prefix,
+    ) -> Result<Option<u64>, Error> {
+        let mut events = 0;
+        let mut count = |_: &Event<'_>| {
+            events += 1;
+            Ok(Flow::Continue)
+        };
         let origin = self.input.bytes_read();
         while !self.input.is_pipe() && self.prefix.length < prefix.length {
             self.refill()?;
             let wanted = usize::try_from(prefix.length - self.prefix.length).unwrap_or(usize::MAX);
             let end = self.text.floor_char_boundary(wanted);
             let is_enough = wanted <= self.text.len();
-            let read = self.records(context, (end, is_enough), OnBadEvent::Skip, &mut ignore);
+            let read = self.records(context, (end, is_enough), OnBadEvent::Skip, &mut count);
             if is_enough || read.is_err() || !self.fill.has_more() {
                 break;
             }
@@ -187,7 +203,7 @@ impl Reader {
         if !is_same {
             self.input.seek(origin);
         }
-        Ok(is_same)
+        Ok(is_same.then_some(events))
     }
 
     /// Reads up to the first row, which settles the dialect.

@@ -1,19 +1,23 @@
 //! Finds a checkpoint's place in the files of a trace, or in the archives of the last.
 
-use super::archives::{self, Archive, has_holes, later_than};
+use super::archives::{self, Archive, are_one_log, has_holes, later_than};
 use super::csv::Dialect;
 use super::emitter::Context;
-use super::fingerprint::is_start_of;
+use super::fingerprint::copies;
 use super::follow::{Follower, lost};
 use super::input::is_stdin;
 use super::landmark::Landmark;
-use super::position::{FileState, HeaderId, Place};
+use super::position::{FileState, HeaderId, Place, name_checksum};
 use super::reader::Reader;
 use super::watch::MISSING;
 use crate::error::{Error, cannot};
 use crate::results::Prefix;
-use same_file::{Handle, is_same_file};
+use same_file::is_same_file;
 use std::path::Path;
+
+/// A text with this many events is taken to start only one file of a log. A shorter one may be no
+/// more than the header and the greeting that they all have.
+const DISTINCTIVE: u64 = 2;
 
 /// A reader that is at `place`, and why input may be missing after that.
 pub fn resume(
@@ -23,7 +27,11 @@ pub fn resume(
 ) -> Result<(Reader, Option<Error>), Error> {
     let (paths, state) = (&context.options.paths, place.file);
     let log = &paths[paths.len() - 1];
-    let archives = if is_file(log) { archives::beside(log, None) } else { Vec::new() };
+    // Rotation may move files to another directory, which then shows in the one named before.
+    let before = paths.iter().nth_back(1).filter(|it| are_one_log(it, log, log));
+    let before = before.and_then(|it| it.canonicalize().ok());
+    let elsewhere = before.as_deref().and_then(Path::parent);
+    let archives = if is_file(log) { archives::beside(log, elsewhere) } else { Vec::new() };
     let dialect = state.header.map(|id| find_header(context, &archives, id));
     let mut search = Search::new(context, &archives, state, dialect.clone());
     let found = place.prefix.map_or(Ok(None), |prefix| search.find(prefix));
@@ -65,6 +73,8 @@ struct Search<'s, 'a> {
     named: Vec<Option<&'s Archive>>,
     /// The archives that have been made since the checkpoint's file began, oldest first.
     new: Vec<&'s Archive>,
+    /// Not among those are the ones whose text a later file has too.
+    copies: Vec<&'s Archive>,
     may_have_lost: bool,
 }
 
@@ -88,22 +98,25 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let is_new = |it: &&Archive| since.contains(it) || is_vouched_for(it);
         let mut new = Vec::from_iter(archives.iter().filter(is_new));
-        // Copies of a file that was not truncated have nothing that it lacks.
-        if new.iter().all(|it| Handle::from_path(log).is_ok_and(|log| is_start_of(it.open(), &log)))
-        {
-            new.clear();
-        }
+        let copies = copies(&new, log);
+        new.retain(|it| !copies.contains(it));
         let may_have_lost = new.iter().any(|&it| !named.contains(&Some(it)));
-        Self { context, state, dialect, log, archives, named, new, may_have_lost }
+        Self { context, state, dialect, log, archives, named, new, copies, may_have_lost }
     }
 
     /// Reads past `prefix` in the likeliest file that starts with it.
     fn find(&mut self, prefix: Prefix) -> Result<Option<Reader>, Error> {
-        let (paths, FileState { index, landmark, .. }) = (&self.context.options.paths, self.state);
+        let paths = &self.context.options.paths;
+        let FileState { index, name, landmark, .. } = self.state;
+        // If the log itself still has the text, its neighbours are backups or strangers.
+        if !self.new.is_empty() && self.events_in(self.log, prefix) >= Some(DISTINCTIVE) {
+            self.new.clear();
+        }
         let can_be_reread = |&file: &usize| is_file(&paths[file]) || is_stdin(&paths[file]);
         let is_archived = |file: usize| landmark.is_some() && self.named[file].is_some();
         let mut files = Vec::from_iter((0..paths.len()).filter(can_be_reread));
-        files.sort_by_key(|&file| (is_archived(file), file != index));
+        let is_renamed = |file: usize| Some(name_checksum(&paths[file])) != name;
+        files.sort_by_key(|&file| (is_archived(file), is_renamed(file), file != index));
         let named = files.iter().map(|&file| (Some(file), self.named[file]));
         let as_archive = |it| (self.named.iter().position(|&named| named == Some(it)), Some(it));
         // The file may no longer be the last one named.
@@ -115,12 +128,11 @@ impl<'s, 'a> Search<'s, 'a> {
         for (file, archive) in Vec::from_iter(new.chain(named).chain(others.map(as_archive))) {
             let reader = match (file, archive.filter(|it| self.leads_to_log(it, file))) {
                 (_, Some(archive)) => self.in_archive(archive, prefix)?,
-                (Some(file), None) => self.replayed(Reader::open(self.context, file)?, prefix)?,
+                (Some(file), None) => self.in_named_file(file, prefix)?,
                 (None, None) => None,
             };
-            if let Some(reader) = reader {
-                self.may_have_lost &= reader.file() + 1 == paths.len();
-                return Ok(Some(reader));
+            if reader.is_some() {
+                return Ok(reader);
             }
         }
         Ok(None)
@@ -137,31 +149,48 @@ impl<'s, 'a> Search<'s, 'a> {
                 .all(|it| it.is_some_and(|it| later.contains(it)))
     }
 
-    fn in_archive(&mut self, own: &Archive, prefix: Prefix) -> Result<Option<Reader>, Error> {
-        if !self.starts_with(&own.path, prefix) {
+    fn in_named_file(&mut self, file: usize, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        let mut reader = Reader::open(self.context, file)?;
+        if self.replay(&mut reader, prefix)?.is_none() {
             return Ok(None);
         }
-        let later = later_than(own, self.archives);
+        // No new archive that can be read has the text, or it would have come first.
+        self.may_have_lost &=
+            file + 1 == self.named.len() && self.new.iter().any(|it| it.open().is_err());
+        Ok(Some(reader))
+    }
+
+    fn in_archive(&mut self, own: &Archive, prefix: Prefix) -> Result<Option<Reader>, Error> {
+        if self.events_in(&own.path, prefix).is_none() {
+            return Ok(None);
+        }
+        let mut later = later_than(own, self.archives);
         let landmark = self.state.landmark.unwrap_or(Landmark::none(own.modified));
         // If any file starts with the text, this may be a later one.
         let may_be_later = self.new.first().is_some_and(|&first| first != own)
             || landmark.has_expired(self.archives, self.log);
+        // Names of different kinds give no order.
+        let is_apart = |it: &&Archive| !it.is_named_like(own) && it.modified >= own.modified;
         self.may_have_lost = has_holes(own, &later, landmark.index)
-            || may_be_later && self.starts_with(self.log, prefix);
+            || self.new.iter().any(is_apart)
+            || may_be_later && self.events_in(self.log, prefix).is_some();
+        later.retain(|it| !self.copies.contains(&it));
         let (series, follow) = ([vec![own.clone()], later].concat(), self.context.options.follow);
         let follower = Follower::through(&series, landmark, (self.log, follow));
         let follower = follower.map_err(cannot("open the trace", &own.path))?;
-        self.replayed(Reader::through(self.context, follower)?, prefix)
+        let mut reader = Reader::through(self.context, follower)?;
+        Ok(self.replay(&mut reader, prefix)?.map(|_| reader))
     }
 
-    fn starts_with(&mut self, path: &Path, prefix: Prefix) -> bool {
-        let reader = Reader::open_as(self.context, self.named.len() - 1, path, false);
-        matches!(reader.and_then(|reader| self.replayed(reader, prefix)), Ok(Some(_)))
+    /// How many events `prefix` has, if the file starts with it.
+    fn events_in(&mut self, path: &Path, prefix: Prefix) -> Option<u64> {
+        let mut reader = Reader::open_as(self.context, self.named.len() - 1, path, false).ok()?;
+        self.replay(&mut reader, prefix).ok()?
     }
 
-    fn replayed(&mut self, mut reader: Reader, prefix: Prefix) -> Result<Option<Reader>, Error> {
+    fn replay(&mut self, reader: &mut Reader, prefix: Prefix) -> Result<Option<u64>, Error> {
         reader.inherit(self.state.earlier_title, self.dialect.clone());
-        Ok(reader.replay(self.context, prefix)?.then_some(reader))
+        reader.replay(self.context, prefix)
     }
 }
 

@@ -10,7 +10,7 @@ const COLUMN_TITLES: &str = "action activity command date id kind op operation t
 /// The lines that `--skip-rows` asks to pass over. A file that continues another may lack them.
 pub struct Title {
     lines: u64,
-    /// A checksum of the file's first line without its date, once that has come.
+    /// A checksum of the file's first two words apart from a date, once they have come.
     wording: Option<u32>,
     /// That of the file that this one continues.
     pub earlier: Option<u32>,
@@ -33,7 +33,8 @@ impl Title {
 
     pub fn lines_to_skip(&mut self, first_line: &str) -> u64 {
         let words = first_line.split(|c: char| !c.is_alphabetic());
-        let wording: String = words.filter(|word| !is_month_or_day(word)).collect();
+        let wording: String =
+            words.filter(|it| !it.is_empty() && !is_month_or_day(it)).take(2).collect();
         self.wording = Some(crc32fast::hash(wording.as_bytes()));
         if self.passed_on() == self.wording { self.lines } else { 0 }
     }

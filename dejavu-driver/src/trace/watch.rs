@@ -1,7 +1,7 @@
 //! Notices that a log was rotated, and works out where its text has gone.
 
 use super::archives::{self, Archive, has_holes, later_than};
-use super::fingerprint::{COMPARED, Fingerprint, head, is_start_of, seek, starts_like};
+use super::fingerprint::{COMPARED, Fingerprint, copies, head, is_start_of, seek, starts_like};
 use super::landmark::Landmark;
 use super::os;
 use same_file::Handle;
@@ -137,8 +137,8 @@ impl Watch {
         }
         let archives = archives::beside(&self.log, None);
         let new = self.landmark.since(&archives, &self.log);
-        let has_restarted = new.iter().any(|it| !is_start_of(it.open(), file))
-            && (read.head.is_empty() || read.find_copy(&new, self.intact()).is_some());
+        let differing = new.iter().filter(|it| !is_start_of(it.open(), file));
+        let has_restarted = read.find_copy(differing, self.intact()).is_some();
         if !new.is_empty() && archives::have_moved(&archives, &self.log) {
             return Err(ErrorKind::WouldBlock.into());
         }
@@ -153,7 +153,9 @@ impl Watch {
             it.modified >= if it.is_certain() { self.modified } else { self.landmark.modified }
         };
         let recent = archives.iter().filter(is_recent).filter(|_| !read.head.is_empty());
-        let copy = read.find_copy(&new, self.intact());
+        let copies = copies(&Vec::from_iter(&new), &self.log);
+        let copy = read.find_copy(new.iter().filter(|it| !copies.contains(it)), self.intact());
+        let copy = copy.or_else(|| read.find_copy(copies, self.intact()));
         let Some((own, rest)) = copy.or_else(|| read.find_copy(recent, self.intact())) else {
             // The file's own copy may be in a format that is not read here.
             let own = new.pop_if(|it| !read.head.is_empty() && it.open().is_err());

@@ -22,10 +22,17 @@ fn parts_of_a_rotated_log_share_a_header() {
 }
 
 #[test]
+fn a_file_with_only_a_header_supplies_it() {
+    let setup = two(["header.csv", "b.csv"], ["time,event,file\n", "2,close,b\n"], "");
+    assert_eq!(setup.events(), "close|b");
+}
+
+#[test]
 fn a_title_is_skipped_only_where_it_is_repeated() {
     for (rest, events) in [
         ("close,b\n", "close|a close|b"),
         ("Log of Tue, 2 June\nclose,b\n", "close|a close|b"),
+        ("Log of the night shift\nclose,b\n", "close|a close|b"),
         ("System Start\nclose,b\n", "close|a System Start close|b"),
     ] {
         let setup =
