@@ -263,7 +263,10 @@ impl<S: Stage> Formula<S> {
         match self.kind {
             Once(bound, _) | Historically(bound, _) | Since { bound, .. } => bound,
             StrictlySince { within, .. } => Some(Bound::AtMost(within)),
-            _ => None,
+            Constant(_) | Call { .. } | Compare { .. } | Quantified { .. } | Interval { .. } => {
+                None
+            }
+            Not(_) | And(_) | Or(_) | Implies(..) | Iff(..) | Previous(_) => None,
         }
     }
 }

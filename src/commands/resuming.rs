@@ -22,7 +22,7 @@ impl Resuming {
         let Some(path) = &self.for_checkpoint else { return Ok(file) };
         let bytes = fs::read(path).map_err(Report::io("read the checkpoint", path))?;
         Snapshot::from_bytes(&bytes)
-            .and_then(|snapshot| snapshot.origins(&file.plan.signature, &file.plan.storage, true))
+            .and_then(|snapshot| snapshot.origins(&file.plan.signature, &file.plan.storage))
             .map_err(|cause| Report::about(path, Diagnostic::error(cause.to_string())))?;
         Ok(file)
     }

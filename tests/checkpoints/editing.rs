@@ -44,6 +44,42 @@ fn a_checked_in_checkpoint_with_a_late_start_resumes() {
 }
 
 #[test]
+fn a_property_whose_events_would_be_read_from_other_fields_is_changed() {
+    let declared = "event grant(user, role), use(user, role), halt
+        prop ok : Forall u . Forall r . use(u, r) -> P grant(u, r)  prop runs : !halt";
+    let inferred = "prop ok : Forall user . use(user) -> P grant(user)  prop runs : !halt";
+    let json = |event| format!(r#"{{"event":"{event}","user":"ann","role":"admin"}}"#) + "\n";
+    let csv = |event| format!("{event},ann,admin\n");
+    let traces = [
+        [json("grant"), json("use")],
+        ["event,user,role\n".to_owned() + &csv("grant"), csv("use")],
+    ];
+    for [head, rest] in traces {
+        for (spec, edited) in [
+            (declared, declared.replace("user, role", "role, user")),
+            (inferred, inferred.replace("user", "role")),
+        ] {
+            let folder = Folder::new();
+            let check = |spec: &str, trace: &str, flags: &str| {
+                folder.write("spec.qtl", spec);
+                folder.write("log", trace);
+                let arguments =
+                    format!("check spec.qtl log --checkpoint saved --format json {flags}");
+                folder.run(&mut Command::new(DEJAVU), &arguments)
+            };
+            check(spec, &head, "").gives(0, "");
+            let whole = head.clone() + &rest;
+            check(&edited, &whole, "")
+                .gives(2, "no history for `ok`")
+                .gives(2, "names of parameters");
+            check(&spec.replace("prop ok", "prop fine"), &whole, "").gives(0, "");
+            check(&edited, &whole, "--allow-new-properties --allow-vacuous")
+                .gives(0, "no history: `ok`\n");
+        }
+    }
+}
+
+#[test]
 fn a_changed_property_is_new_under_its_old_name() {
     let (folder, changed) = (after_head(OPENED), OPENED.replace("P ", "@ P "));
     folder.check(&changed, WHOLE, "").gives(2, "no history for `opened`");

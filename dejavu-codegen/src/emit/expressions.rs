@@ -10,6 +10,8 @@ use dejavu_planner::plan::{
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
+const COUNTING: &str = " A table that has only rows of another has them all if it is no smaller.";
+
 /// A boolean expression, and how tightly it binds.
 struct Expression(TokenStream, Precedence);
 
@@ -84,13 +86,16 @@ impl Scope<'_, '_> {
         let method = self.owner.clone().map(|owner| match std::mem::take(&mut self.is_filter) {
             true => (
                 format!("may_affect_{owner}"),
-                format!("Whether a change to these can affect `{owner}`."),
+                format!("A necessary condition for a row of `{owner}` with these values, which spares a loop."),
             ),
             false => (
                 format!("condition_for_{owner}"),
                 format!("A condition that `{owner}` depends on."),
             ),
         });
+        let is_count = |read: &Read| matches!(read, Read::Rows { access: Access::Count, .. });
+        let remark = if condition.reads().iter().any(is_count) { COUNTING } else { "" };
+        let method = method.map(|(name, doc)| (name, doc + remark));
         let call =
             method.and_then(|it| self.call(Piece::of_condition(condition, self.bound.len())?, it));
         call.map_or_else(|| self.in_full(condition, sign), |call| Expression::call(call, sign))

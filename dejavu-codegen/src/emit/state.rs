@@ -18,14 +18,15 @@ pub(super) fn definition(items: &mut Items) -> TokenStream {
     let plan = items.plan;
     let names = fields(plan);
     let descriptions = plan.relations.values().map(|relation| {
-        let columns = (!relation.columns.is_empty())
-            .then(|| format!("`({})` such that ", relation.columns.join(", ")));
-        let line = relation.line.map(|line| format!(", from line {line}")).unwrap_or_default();
-        docs::line(&format!(
-            "{}{}{line}",
-            columns.unwrap_or("Whether ".into()),
-            docs::code(&relation.formula)
-        ))
+        let (columns, formula) = (relation.columns.join(", "), docs::code(&relation.formula));
+        let holds = match relation.exceptions_to.as_deref().map(docs::code) {
+            Some(formula) => format!(
+                "The `({columns})` at which {formula} differs from what it is for fewer known values"
+            ),
+            None if columns.is_empty() => format!("Whether {formula}"),
+            None => format!("`({columns})` such that {formula}"),
+        };
+        docs::line(&relation.line.iter().fold(holds, |it, line| format!("{it}, from line {line}")))
     });
     let (types, values): (Vec<_>, Vec<_>) =
         plan.relations.keys().map(|&id| constructor(items, id)).unzip();

@@ -34,17 +34,25 @@ impl Scope<'_, '_> {
                 let name = &self.plan.signature.properties[property];
                 (
                     Some(self.plan.properties[property].1),
-                    format!("prop {name}"),
+                    docs::code(&format!("prop {name}")),
                     format!("check_{name}"),
                 )
             }
             (_, Some(relation)) => {
                 let relation = &self.plan.relations[&relation];
-                (relation.line, abridged(&relation.formula), format!("update_{}", relation.name))
+                let text = match &relation.exceptions_to {
+                    Some(it) => format!(
+                        "exceptions by `({})` to {}",
+                        relation.columns.join(", "),
+                        abridged(it)
+                    ),
+                    None => abridged(&relation.formula),
+                };
+                (relation.line, text, format!("update_{}", relation.name))
             }
             _ => return self.ops_in_full(ops),
         };
-        let origin = format!("Line {}: {}", line.unwrap_or(0), docs::code(&text));
+        let origin = format!("Line {}: {text}", line.unwrap_or(0));
         let call = Piece::of_ops(ops).and_then(|piece| self.call(piece, (name, origin.clone())));
         let statements = call.map_or_else(|| self.ops_in_full(ops), |call| quote!(#call;));
         [comment(&origin), statements].into_iter().collect()
@@ -189,7 +197,17 @@ impl Scope<'_, '_> {
     ) -> TokenStream {
         let (field, columns) = (self.field(view), &self.plan.relations[&view].columns);
         (self.owner, self.is_filter) = (Some(self.plan.relations[&view].name.clone()), true);
-        let dirty = self.each(dirty, &quote!(dirty.add));
+        let may_leave = |branch: &Branch| {
+            let reads = Condition::Finds(vec![branch.clone()]).reads();
+            reads.iter().any(|read| read.relation() == Some(view))
+        };
+        let dirty = dirty.chunk_by(|a, b| may_leave(a) == may_leave(b)).map(|branches| {
+            let verb = if may_leave(&branches[0]) { "take out" } else { "bring in" };
+            let why = comment(&format!("The rows that each change may {verb}."));
+            [why, self.each(&branches.to_vec(), &quote!(dirty.add))]
+        });
+        let dirty: TokenStream = dirty.flatten().collect();
+        let why = comment("Each of those is tested against the whole formula.");
         self.is_filter = false;
         let (row, unpack, put) = self.with_row(columns, |scope| {
             let row = scope.row(&(0..columns.len()).map(Operand::Bound).collect_vec());
@@ -200,6 +218,7 @@ impl Scope<'_, '_> {
         quote! {
             let mut dirty = DirtyRows::default();
             #dirty
+            #why
             for #row in dirty.rows() { #unpack #put }
         }
     }
@@ -278,7 +297,7 @@ fn target(op: &Op) -> Option<RelationId> {
 
 fn abridged(formula: &str) -> String {
     let end = formula.char_indices().nth(LONGEST_FORMULA);
-    end.map_or(formula.into(), |(end, _)| format!("{} ...", &formula[..end]))
+    docs::code(&end.map_or(formula.into(), |(end, _)| format!("{} ...", &formula[..end])))
 }
 
 /// Whether a search ends by itself after its first result.

@@ -17,7 +17,7 @@ use crate::trace::{Event, Place};
 use cohorts::Cohorts;
 use dejavu_runtime::Monitor;
 use dejavu_runtime::phase::{Phase, Verdicts};
-use dejavu_runtime::snapshot::{Snapshot, SnapshotError};
+use dejavu_runtime::snapshot::{Snapshot, SnapshotError, refuse_new};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -49,12 +49,20 @@ pub fn resume<'m>(
     }
     let bytes = path.is_file().then(|| fs::read(path)).transpose();
     let bytes = bytes.map_err(cannot("read the checkpoint", path))?.unwrap_or_default();
+    let mut has_other_fields = false;
     let load = || {
         let mut snapshot = Snapshot::from_bytes(&bytes)?;
         drop(bytes);
         let mut run = read_run(&snapshot).ok_or(SnapshotError::Damaged)?;
         let (signature, storage) = (monitor.signature(), monitor.storage());
-        let origins = snapshot.origins(&signature, &storage, options.allow_new_properties)?;
+        let mut origins = snapshot.origins(&signature, &storage)?;
+        for (property, origin) in origins.iter_mut().enumerate() {
+            has_other_fields |=
+                origin.take_if(|_| run.has_other_fields(&signature, property)).is_some();
+        }
+        if !options.allow_new_properties {
+            refuse_new(&signature, &origins)?;
+        }
         let saved = snapshot.manifest.iter().flat_map(|manifest| &manifest.properties);
         run.carry_over(saved.map(|it| it.name.clone()).collect(), &signature, &origins);
         let mut loaded = cohorts::load(&mut snapshot, monitor, &origins)?;
@@ -68,6 +76,10 @@ pub fn resume<'m>(
     };
     load().map_err(|cause| {
         let hint = match cause {
+            SnapshotError::NewProperties(_) if has_other_fields => {
+                "fields were read by the names of parameters, and some of those have changed; \
+                 declare the events as they were, or start afresh with --allow-new-properties"
+            }
             SnapshotError::NewProperties(_) => {
                 "--allow-new-properties starts those afresh, and keeps the history of the others"
             }
@@ -162,7 +174,12 @@ impl<'a> Checkpoints<'a> {
     ) -> Result<(), Error> {
         let start = Instant::now();
         judge.ledger.sync()?;
+        let events = judge.ledger.stepper.monitor.signature().events.into_iter();
         let run = Run {
+            parameters: events
+                .filter(|_| place.by_name)
+                .map(|it| (it.name, it.parameters))
+                .collect(),
             place: Some(place.clone()),
             summary: judge.ledger.summary(),
             results: judge.output.results.as_mut().map_or(Ok(None), |results| results.sync())?,

@@ -17,6 +17,7 @@ pub struct StoredPlace {
     prefix: Option<(u64, u32)>,
     last_time: i128,
     lost_time: i128,
+    by_name: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +29,7 @@ struct StoredLandmark {
 }
 
 impl From<Place> for StoredPlace {
-    fn from(Place { file, prefix, clock }: Place) -> Self {
+    fn from(Place { file, prefix, clock, by_name }: Place) -> Self {
         let pair = |prefix: Prefix| (prefix.length, prefix.checksum);
         Self {
             file: file.index,
@@ -42,6 +43,7 @@ impl From<Place> for StoredPlace {
             prefix: prefix.map(pair),
             last_time: clock.last,
             lost_time: clock.lost,
+            by_name,
         }
     }
 }
@@ -58,6 +60,7 @@ impl From<StoredPlace> for Place {
             file: FileState { index, name, is_last, landmark, earlier_title, header },
             prefix: stored.prefix.map(prefix),
             clock: Clock { last: stored.last_time, lost: stored.lost_time },
+            by_name: stored.by_name,
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::summary::{Summary, Tally};
 use crate::trace::Place;
 use dejavu_runtime::snapshot::listed;
 use dejavu_runtime::{Signature, Text};
+use std::collections::BTreeMap;
 use std::mem::take;
 
 /// The driver's section of a snapshot.
@@ -17,6 +18,8 @@ pub struct Run {
     pub results: Option<Prefix>,
     /// The checksum of the first event that the run read.
     pub(super) first_event: Option<u32>,
+    /// Those of each event, if their names have chosen the fields that were read.
+    pub(super) parameters: BTreeMap<Text, Vec<Text>>,
     /// The properties that start afresh now. This is not saved.
     pub(super) afresh: Vec<Text>,
     /// The properties that the spec has lost since the checkpoint. This is not saved.
@@ -24,6 +27,12 @@ pub struct Run {
 }
 
 impl Run {
+    /// Whether a property mentions an event that would now be read from other fields.
+    pub(super) fn has_other_fields(&self, signature: &Signature, property: usize) -> bool {
+        let mut events = signature.mentions[property].iter().map(|&at| &signature.events[at]);
+        events.any(|it| self.parameters.get(&it.name).is_some_and(|saved| *saved != it.parameters))
+    }
+
     /// Moves the counts of the `saved` properties to those of `signature` that have them as `origins`.
     pub(super) fn carry_over(
         &mut self,

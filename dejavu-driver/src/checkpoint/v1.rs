@@ -53,6 +53,7 @@ pub fn read(bytes: &[u8]) -> Option<Run> {
         file: FileState { index: place.file, is_last: true, ..FileState::default() },
         prefix: place.prefix.map(prefix),
         clock: Clock { last: place.last_time, lost: place.lost_time },
+        by_name: false,
     });
     Some(Run { place, ..progress.into() })
 }

@@ -56,7 +56,10 @@ impl Columns {
             let columns = event.parameters.iter().map(find).collect::<Result<Vec<_>, _>>()?;
             Ok(Selection::new(event, &columns, may_be_title))
         };
-        let selections = signature.events.iter().map(select).collect::<Result<_, Error>>()?;
+        let selections = signature.events.iter().map(select).collect::<Result<Vec<_>, Error>>()?;
+        if selections.iter().any(|it| matches!(it, Selection::ByName(it) if !it.is_empty())) {
+            emitter.context.has_read_by_name.set(true);
+        }
         let header = header.iter().map(|&title| title.into()).collect();
         Ok(Some(Self { header, line, name, time, timed, may_be_title, selections }))
     }

@@ -8,6 +8,7 @@ use super::split::Extent;
 use crate::error::Error;
 use crate::options::{OnBadEvent, TraceOptions};
 use dejavu_runtime::{Signature, Time};
+use std::cell::Cell;
 
 /// What the readers of all files share.
 pub struct Context<'a> {
@@ -17,6 +18,8 @@ pub struct Context<'a> {
     pub clock: Clock,
     /// Whether places need their prefixes.
     pub resumable: bool,
+    /// Whether the names of parameters have chosen the values of an event.
+    pub has_read_by_name: Cell<bool>,
 }
 
 pub struct Emitter<'r, 'a> {

@@ -1,7 +1,6 @@
 //! Goes through the files of a trace.
 
 use super::archives::are_one_log;
-use super::clock::Clock;
 use super::consumer::{Consumer, Flow};
 use super::emitter::Context;
 use super::follow::lost;
@@ -46,8 +45,8 @@ impl<'a> Trace<'a> {
         }
         let sizes = options.paths.iter().map(|path| size(path)).collect::<Result<_, _>>()?;
         let names = Names::new(&signature.events, options);
-        let context =
-            Context { options, signature, names, clock: Clock::default(), resumable: false };
+        let (clock, resumable, has_read_by_name) = Default::default();
+        let context = Context { options, signature, names, clock, resumable, has_read_by_name };
         Ok(Self {
             context,
             sizes,
@@ -78,6 +77,7 @@ impl<'a> Trace<'a> {
             None => (Reader::open(&self.context, 0)?, None),
         };
         self.context.clock = place.map(|place| place.clock).unwrap_or_default();
+        self.context.has_read_by_name.update(|now| now || place.is_some_and(|it| it.by_name));
         // The rows that were read again have been warned of.
         self.context.names.doubts.clear();
         Ok(self.resumed.insert(resumed).0.location())

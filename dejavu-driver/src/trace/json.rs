@@ -104,7 +104,9 @@ fn values<'t>(
             let field = emitter.context.options.field(parameter);
             object.text(field)?.ok_or_else(|| missing(field, &format!("--field {parameter}=FIELD")))
         });
-        values.collect::<Result<Vec<_>, _>>()
+        let values = values.collect::<Result<Vec<_>, _>>()?;
+        emitter.context.has_read_by_name.update(|earlier| earlier || !values.is_empty());
+        Ok(values)
     };
     let from_args = || match object.get("args")? {
         Some(args) if args.starts_with('{') => by_name(&Object::parse(args)?).map(Some),

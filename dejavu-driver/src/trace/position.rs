@@ -22,6 +22,8 @@ pub(crate) struct Place {
     /// The text read from it. A pipe, which cannot be read again, has none.
     pub prefix: Option<Prefix>,
     pub clock: Clock,
+    /// Whether the names of parameters have chosen the values of an event before it.
+    pub by_name: bool,
 }
 
 impl Place {

@@ -160,7 +160,12 @@ impl Reader {
         Position {
             bytes: before + self.input.bytes_read(),
             live: self.input.is_live(),
-            place: Place { file, prefix, clock: context.clock },
+            place: Place {
+                file,
+                prefix,
+                clock: context.clock,
+                by_name: context.has_read_by_name.get(),
+            },
         }
     }
 

@@ -115,6 +115,7 @@ fn relations(
             columns: labeller.column_names(id),
             types: types.collect(),
             formula: labeller.formula(id),
+            exceptions_to: labeller.exceptions_to(id),
             line: catalog.definition(window).map(|definition| history[definition].line),
             layout: layout.clone(),
             has_few_rows: catalog[id].storage == Storage::Table(Population::Transient),

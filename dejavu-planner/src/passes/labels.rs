@@ -124,6 +124,11 @@ impl<'a> Labeller<'a> {
             .collect()
     }
 
+    pub fn exceptions_to(&self, relation: RelationId) -> Option<String> {
+        let Role::Part(definition, 1..) = *self.catalog.role(relation) else { return None };
+        self.sole_part(definition).is_none().then(|| self.wording.definition(definition, true))
+    }
+
     /// A checkpoint of format 1 files a saved relation under this text, so that must not change.
     pub fn formula(&mut self, relation: RelationId) -> String {
         let wording = self.wording;

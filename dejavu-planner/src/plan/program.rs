@@ -51,6 +51,9 @@ pub struct Relation {
     pub types: Vec<Type>,
     /// What the relation holds, in QTL. A checkpoint of format 1 files the contents under this text.
     pub formula: String,
+    /// If it has only exceptions to a formula, that formula. They are the rows at which it differs from
+    /// what it would be by its tables of fewer columns, with unseen values for its other variables.
+    pub exceptions_to: Option<String>,
     /// The line of the spec that it stems from. A view has none.
     pub line: Option<usize>,
     pub layout: Layout,

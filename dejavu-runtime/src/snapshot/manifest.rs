@@ -57,3 +57,10 @@ impl Manifest {
         if unsuited.is_empty() { Ok(origins) } else { Err(SnapshotError::OtherStorage(unsuited)) }
     }
 }
+
+/// Fails if a property has no origin.
+pub fn refuse_new(signature: &Signature, origins: &[Option<usize>]) -> Result<(), SnapshotError> {
+    let new = signature.properties.iter().zip(origins).filter(|(_, origin)| origin.is_none());
+    let new = Vec::from_iter(new.map(|(name, _)| name.clone()));
+    if new.is_empty() { Ok(()) } else { Err(SnapshotError::NewProperties(new)) }
+}

@@ -8,7 +8,7 @@ mod stored;
 
 pub use encoding::read_manifest;
 pub use error::{SnapshotError, listed};
-pub use manifest::{Manifest, SavedProperty};
+pub use manifest::{Manifest, SavedProperty, refuse_new};
 pub use sections::Snapshot;
 
 use crate::Monitor;

@@ -1,7 +1,7 @@
 //! Takes a snapshot of a monitor and a phase, and gives it back to them.
 
 use super::error::SnapshotError;
-use super::manifest::{Manifest, SavedProperty};
+use super::manifest::{Manifest, SavedProperty, refuse_new};
 use crate::monitor::{filled, saved_labels};
 use crate::phase::{Phase, Verdicts};
 use crate::{Content, Label, Monitor, Signature, State, StateError, Storage};
@@ -47,7 +47,8 @@ impl Snapshot {
         monitor: &mut M,
         phase: Option<(&mut dyn Phase, &mut Verdicts)>,
     ) -> Result<(), SnapshotError> {
-        let origins = self.origins(&monitor.signature(), &monitor.storage(), false)?;
+        let origins = self.origins(&monitor.signature(), &monitor.storage())?;
+        refuse_new(&monitor.signature(), &origins)?;
         let cohorts = HashSet::<_>::from_iter(origins.iter().flatten().map(|&it| self.cohort(it)));
         if cohorts.len() > 1 {
             return Err(SnapshotError::SeveralCohorts);
@@ -59,12 +60,11 @@ impl Snapshot {
         Ok(())
     }
 
-    /// As [`Manifest::origins`]. A new property is an error, unless those are allowed.
+    /// As [`Manifest::origins`], for any format.
     pub fn origins(
         &self,
         signature: &Signature,
         storage: &Storage,
-        allow_new: bool,
     ) -> Result<Vec<Option<usize>>, SnapshotError> {
         let Some(manifest) = &self.manifest else {
             if self.fingerprint != signature.fingerprint {
@@ -73,12 +73,7 @@ impl Snapshot {
             Manifest::FORMAT_1.origins(signature, storage)?;
             return Ok((0..signature.properties.len()).map(Some).collect());
         };
-        let origins = manifest.origins(signature, storage)?;
-        let new = signature.properties.iter().zip(&origins).filter(|(_, it)| it.is_none());
-        match Vec::from_iter(new.map(|(name, _)| name.clone())) {
-            new if allow_new || new.is_empty() => Ok(origins),
-            new => Err(SnapshotError::NewProperties(new)),
-        }
+        manifest.origins(signature, storage)
     }
 
     /// The position of the state that has the history of a saved property.
