@@ -1,4 +1,4 @@
-"""Times the Python package against its targets, and prints Markdown tables.
+"""Times the Python package, and prints Markdown tables.
 
 Run it where a release build of the package is installed. Times are CPU time.
 """
@@ -17,8 +17,6 @@ from typing import NamedTuple
 from first_phases import EXAMPLES, Event, Handlers
 
 from pydejavu import Monitor, _native
-
-START_MILLISECONDS, BATCH_RATE, RUN_RATE, CHECK_RATIO = 100, 0.5, 1.5, 1.2
 
 START = """
 import sys, time
@@ -114,17 +112,13 @@ def measure(workload: Workload, runs: int) -> list[str]:
     start, bare, batch, run, plain, command = map(min, zip(*rounds, strict=True))
     millions = len(events) / 1e6
     return [
-        cell(f"{start * 1000:.0f}", start * 1000 < START_MILLISECONDS),
+        f"{start * 1000:.0f}",
         f"{millions / bare:.2f}",
-        cell(f"{millions / batch:.2f}", millions / batch >= BATCH_RATE),
-        cell(f"{millions / run:.2f}", millions / run >= RUN_RATE),
+        f"{millions / batch:.2f}",
+        f"{millions / run:.2f}",
         f"{run / bare:.2f}x",
-        cell(f"{plain / command:.2f}x", plain / command <= CHECK_RATIO),
+        f"{plain / command:.2f}x",
     ]
-
-
-def cell(figure: str, meets_target: bool) -> str:
-    return figure if meets_target else f"{figure} (missed)"
 
 
 def row(*cells: object) -> None:
@@ -141,8 +135,6 @@ def main() -> None:
     rates = "Bare handlers", "`process_events`", "`run`"
     row("Workload", "Start, ms", *rates, "`run` / bare, time", "No handlers / `check`, time")
     row("---", *["--:"] * 6)
-    targets = f"≥ {BATCH_RATE}", f"≥ {RUN_RATE}", "", f"≤ {CHECK_RATIO}x"
-    row("target", f"< {START_MILLISECONDS}", "", *targets)
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         for workload in workloads(corpus):

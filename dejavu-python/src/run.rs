@@ -249,6 +249,11 @@ impl Consumer for Session<'_> {
         self.lose(Loss::Gap, &error)
     }
 
+    fn warning(&mut self, warning: Error) -> Result<(), Error> {
+        self.held = Held::Nothing;
+        writeln!(self.engine.lock().output.warnings, "warning: {warning}").map_err(Error::new)
+    }
+
     fn pause(&mut self, _position: &Position) -> Result<Flow, Error> {
         self.in_python(|session, py| {
             session.engine.flush(py)?;

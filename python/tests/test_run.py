@@ -171,6 +171,11 @@ def test_skipped_events_are_located_in_the_store(write):
     assert list(Store("runs.db").query("SELECT file, line FROM unjudged")[0]) == ["a.csv", 2]
 
 
+def test_a_doubtful_first_row_is_warned_of(write, capsys):
+    assert Monitor(FILES).run(write("a.csv", "Report\nopen,a\n")).events == 2
+    assert "`Report` was counted as an event" in capsys.readouterr().err
+
+
 def test_lost_input_is_counted_and_the_run_goes_on(write, capsys):
     monitor, trace = Monitor(FILES), write("a.csv", "close,first\n" + "open,a\n" * 500_000)
 
