@@ -73,6 +73,9 @@ struct Run {
     gaps: i64,
 }
 
+/// The id, name and text of a property in one run, and its violations in and before that.
+type Check = (i64, String, String, i64, i64);
+
 struct Property {
     name: String,
     text: Vec<String>,
@@ -96,7 +99,7 @@ impl Page {
             // Version 1 of the store lacks this column, and a run sets it when it ends.
             Ok((row.try_into()?, row.get("exercised").ok()))
         })?;
-        let checks: Vec<((i64, String, String, i64, i64), _)> = checks.collect::<Result<_, _>>()?;
+        let checks: Vec<(Check, _)> = checks.collect::<Result<_, _>>()?;
         let share = TABLE_ROWS / checks.iter().filter(|(check, _)| check.3 > 0).count().max(1);
         let (mut properties, mut rows) = (Vec::new(), Vec::new());
         let events = Events::read(connection, run.id)?;
