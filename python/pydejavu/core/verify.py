@@ -101,7 +101,9 @@ class Verify:
         self._has_warned |= is_allowed
         if not self._has_warned and self.engine.is_vacuous:
             self._has_warned = True
-            self.logger.warning("None of the spec's events has exercised a property, so its verdicts say nothing")
+            self.logger.warning(
+                "None of the spec's events has exercised a property, so its verdicts say nothing"
+            )
 
 
 def check_event_name(name: object) -> None:
