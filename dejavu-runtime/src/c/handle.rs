@@ -114,7 +114,7 @@ impl<M: Monitor> Handle<M> {
 }
 
 impl<M: Monitor> Call<'_, M> {
-    #[inline]
+    #[inline(always)]
     pub fn step(self, input: Input<'_>) -> Result<Status, Failure> {
         self.stepper.step(input, self.results)?;
         Ok(if self.results.violations.is_empty() { Status::Ok } else { Status::Violated })
