@@ -70,7 +70,9 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 
 def start_seconds(spec: Path) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", START, spec.read_text()]))
+    command = [sys.executable, "-c", START, spec.read_text()]
+    with tempfile.TemporaryDirectory() as directory:
+        return float(subprocess.check_output(command, cwd=directory))
 
 
 def bare_loop(handlers: Handlers, events: list[dict]) -> None:
